@@ -1,0 +1,1 @@
+"""Tells a robot what it is doing, without labelled data."""

@@ -1,0 +1,1 @@
+"""From experiences to a model, one stage a file."""

@@ -1,0 +1,1 @@
+"""The networks, the model, its tracker and its file."""

@@ -1,0 +1,1 @@
+"""From messages to steps, for the node and the bag reader alike."""
