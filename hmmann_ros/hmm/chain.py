@@ -1,0 +1,50 @@
+"""The Markov chain of hidden states."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+
+
+class Chain(NamedTuple):
+    start: Floats
+    """K: the distribution of an experience's first state."""
+    transitions: Floats
+    """K x K: row i is the distribution of the state that follows i."""
+
+
+def sticky_chain(states: int, stay: float) -> Chain:
+    """A chain that keeps its state with probability `stay`, and else takes any other."""
+    transitions = np.full((states, states), (1 - stay) / max(states - 1, 1))
+    np.fill_diagonal(transitions, stay)
+    return Chain(np.full(states, 1 / states), normalised(transitions))
+
+
+def normalised(counts: Floats) -> Floats:
+    """Scale the last axis to sum to 1. A row with no counts becomes uniform."""
+    counts = counts + (counts.sum(axis=-1, keepdims=True) == 0)
+    probabilities: Floats = counts / counts.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+def first_steps(lengths: list[int]) -> Bools:
+    """Mark where each experience begins, when experiences of these lengths lie end to end."""
+    first = np.zeros(sum(lengths) + 1, dtype=bool)
+    first[np.cumsum([0, *lengths])] = True
+    return first[:-1]
+
+
+def count_transitions(path: Ints, first: Bools, states: int) -> Floats:
+    """K x K: how often j follows i on a path, never across the break between experiences."""
+    pairs = (path[:-1] * states + path[1:])[~first[1:]]
+    return np.bincount(pairs, minlength=states**2).reshape(states, states).astype(float)
+
+
+def runs(path: Ints, first: Bools) -> tuple[Ints, Ints]:
+    """The start and the end (exclusive) of each stretch of one state in one experience."""
+    begins = first.copy()
+    begins[1:] |= path[1:] != path[:-1]
+    begins[:1] = True
+    starts = np.flatnonzero(begins)
+    return starts, np.append(starts[1:], len(path))[: len(starts)]
