@@ -1,0 +1,121 @@
+"""Which signals to read: those that are set, else the model's, else the defaults."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.settings import DEFAULT_GIVEN, DEFAULT_PREDICT, DEFAULT_RATE, Settings
+from hmmann_ros.signals.nearest import listing
+from hmmann_ros.signals.paths import Signal, parse_signal, spell
+
+
+def choose_signals(
+    settings: Settings, model: Schema | None = None, model_name: str = "The model"
+) -> Schema:
+    """The schema to sample topics with. With a model it has the model's columns, in their order.
+
+    A model that is for other signals or another rate is refused.
+    """
+    predict = _parsed(settings.predict or DEFAULT_PREDICT)
+    usual_given = () if settings.predict else DEFAULT_GIVEN
+    given = _parsed(usual_given if settings.given is None else settings.given)
+    rate = choose_rate(settings, model, model_name) or DEFAULT_RATE
+    if model is None:
+        return schema_of(predict, given, rate)
+    if model.paths:
+        known = signals_of(model)
+        width = len(model.predict)
+        found_predict = _covered(known[:width], predict) if settings.predict else known[:width]
+        found_given = known[width:] if settings.given is None else _covered(known[width:], given)
+    else:
+        found_predict = _by_name(model.predict, predict)
+        found_given = _by_name(model.given, given) if model.given or settings.given else []
+    if found_predict is None:
+        raise _other_signals(model_name, model, "predict", predict)
+    if found_given is None:
+        raise _other_signals(model_name, model, "given", given)
+    return schema_of(found_predict, found_given, rate)
+
+
+def choose_rate(settings: Settings, model: Schema | None, model_name: str) -> float | None:
+    if model is None or model.rate is None:
+        return settings.rate
+    if settings.rate not in (None, model.rate):
+        raise HmmannError(
+            f"{model_name} was learned at rate {model.rate:g}, not {settings.rate:g}. "
+            "Leave 'rate' unset, or use another model file."
+        )
+    return model.rate
+
+
+def schema_of(predict: Sequence[Signal], given: Sequence[Signal], rate: float | None) -> Schema:
+    schema = Schema(
+        predict=tuple(signal.name for signal in predict),
+        given=tuple(signal.name for signal in given),
+        paths=tuple(signal.path for signal in (*predict, *given)),
+        rate=rate,
+    )
+    refuse_repeats(schema.names)
+    return schema
+
+
+def signals_of(schema: Schema) -> list[Signal]:
+    named_paths = zip(schema.names, schema.paths, strict=True)
+    return [replace(parse_signal(path), name=name) for name, path in named_paths]
+
+
+def refuse_repeats(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise HmmannError(f"The signal '{name}' is listed twice. Remove or rename one.")
+
+
+def are_placeholders(names: Sequence[str]) -> bool:
+    """Whether these are the names of a model fitted on bare arrays, which go by position."""
+    return all(re.fullmatch(r"[yu]\d+", name) for name in names)
+
+
+def _parsed(texts: Sequence[str]) -> list[Signal]:
+    return [parse_signal(text) for text in texts]
+
+
+def _covered(columns: list[Signal], signals: list[Signal]) -> list[Signal] | None:
+    """The model's columns on the topics of `signals`, if those expand to just these columns."""
+    owners = [next((s for s in signals if _covers(s, column)), None) for column in columns]
+    if set(owners) != set(signals):
+        return None
+    return [
+        replace(c, topic=owner.topic) for c, owner in zip(columns, owners, strict=True) if owner
+    ]
+
+
+def _covers(signal: Signal, column: Signal) -> bool:
+    # The same name and field on another topic is the same signal on another robot.
+    depth = len(signal.parts)
+    return column.parts[:depth] == signal.parts and (
+        column.topic.lstrip("/") == signal.topic.lstrip("/")
+        or column.name == signal.name + spell(column.parts[depth:])
+    )
+
+
+def _by_name(names: Sequence[str], signals: list[Signal]) -> list[Signal] | None:
+    by_name = {signal.name: signal for signal in signals}
+    if set(names) == set(by_name):
+        return [by_name[name] for name in names]
+    if are_placeholders(names) and len(names) == len(signals):
+        return [replace(signal, name=name) for name, signal in zip(names, signals, strict=True)]
+    return None
+
+
+def _other_signals(name: str, model: Schema, setting: str, signals: list[Signal]) -> HmmannError:
+    columns = list(map(str, signals_of(model))) if model.paths else list(model.names)
+    width = len(model.predict)
+    columns = columns[:width] if setting == "predict" else columns[width:]
+    fix = f"Leave '{setting}' unset" if model.paths else "Name each as NAME=topic.field.path"
+    return HmmannError(
+        f"{name} is for other signals: its '{setting}' is [{listing(columns)}], "
+        f"not [{listing(map(str, signals))}]. {fix}, or use another model file."
+    )
