@@ -1,0 +1,100 @@
+"""Messages of several topics in the order they arrived, each with the time that it did.
+
+The executor takes one message from each topic in turn and cannot say when it came. After any
+delay a step would then pair a picture with the wrong odometry, and look late or early.
+"""
+
+import time
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.waitable import NumberOfEntities, Waitable
+from rosgraph_msgs.msg import Clock
+
+from hmmann_ros.nodes.base import BaseNode, Unserved
+from hmmann_ros.nodes.stamps import seconds_of
+
+# Best effort hears both kinds of publisher. The depth is a second of a 1 kHz sensor.
+_QOS = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+Handler = Callable[[Any, float], object]
+
+
+class Inbox(Waitable):
+    def __init__(self, node: BaseNode, period: float, on_time: Callable[[float], object]) -> None:
+        """`on_time` hears the node's clock at each /clock message, or every `period` seconds."""
+        super().__init__(node.default_callback_group)
+        self.simulated: bool = node.get_parameter("use_sim_time").value
+        self.clock: float | None = None
+        """The latest /clock."""
+        self._node = node
+        self._on_time = on_time
+        self._handlers: dict[Any, Handler] = {}
+        self._slots: list[int] = []
+        node.add_waitable(self)
+        if self.simulated:
+            self.subscribe(Clock, "/clock", self._set_clock)
+        else:
+            node.every(period, self._pass_time)
+
+    def subscribe(self, message_type: type, topic: str, handler: Handler) -> None:
+        """`handler(message, time)` gets the node's clock at arrival, in seconds."""
+        subscription = self._node.create_subscription(
+            message_type, topic, lambda _: None, _QOS, callback_group=Unserved()
+        )
+        self._handlers[subscription] = handler
+
+    def now(self) -> float:
+        return self._node_time(time.time_ns())
+
+    def deliver(self) -> None:
+        """Handle all that has arrived."""
+        arrivals = []
+        for _ in range(_QOS.depth):
+            taken = [
+                (arrival[1]["received_timestamp"] or time.time_ns(), handler, arrival[0])
+                for subscription, handler in self._handlers.items()
+                if (arrival := subscription.handle.take_message(subscription.msg_type, False))
+            ]
+            if not taken:
+                break
+            arrivals += taken
+        for received, handler, message in sorted(arrivals, key=itemgetter(0)):
+            handler(message, self._node_time(received))
+
+    def _node_time(self, wall_nanoseconds: int) -> float:
+        return (self.clock or 0.0) if self.simulated else wall_nanoseconds / 1e9
+
+    def _set_clock(self, message: Any, _: float) -> None:
+        self.clock = seconds_of(message.clock)
+        self._on_time(self.clock)
+
+    def _pass_time(self) -> None:
+        now = self.now()
+        self.deliver()
+        self._on_time(now)
+
+    # The rest is how an executor waits on a Waitable.
+
+    def get_num_entities(self) -> Any:
+        return NumberOfEntities(num_subs=len(self._handlers))
+
+    def add_to_wait_set(self, wait_set: Any) -> None:
+        self._slots = [wait_set.add_subscription(each.handle) for each in self._handlers]
+
+    def is_ready(self, wait_set: Any) -> bool:
+        return any(wait_set.is_ready("subscription", slot) for slot in self._slots)
+
+    def take_data(self) -> None:
+        return None
+
+    async def execute(self, _: None) -> None:
+        self.deliver()
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, *_: object) -> None:
+        return None

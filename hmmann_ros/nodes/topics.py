@@ -1,0 +1,81 @@
+"""Subscribing to topics of any type as they appear, and saying why one is silent."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.nodes.base import BaseNode
+from hmmann_ros.nodes.inbox import Inbox
+from hmmann_ros.signals.nearest import nearest
+
+_SEARCH_SECONDS = 0.05
+
+
+class Topics:
+    def __init__(
+        self,
+        node: BaseNode,
+        inbox: Inbox,
+        topics: Sequence[str],
+        check: Callable[[str, Any], None],
+        on_message: Callable[[str, Any, float], None],
+    ) -> None:
+        """`check(topic, blank message)` may refuse a topic's type before it is subscribed to."""
+        self._node, self._inbox = node, inbox
+        self._check, self._on_message = check, on_message
+        self.full_names = {topic: _resolve(node, topic) for topic in topics}
+        self._types: dict[str, str] = {}
+        self._search_timer = node.every(_SEARCH_SECONDS, self._search)
+
+    def why_silent(self, topic: str) -> str:
+        published = self._published_types(topic)
+        if not published:
+            others = [name for name, _ in self._node.get_topic_names_and_types()]
+            others = [name for name in others if self._node.count_publishers(name)]
+            if twin := _twin(self.full_names[topic], others):
+                return f"nothing publishes it. If {twin} is meant, remap it: -r {topic}:={twin}"
+            return "nothing publishes it. Check its driver, the namespace and ROS_DOMAIN_ID"
+        if self._types.get(topic, published[0]) not in published:
+            return f"its type changed from {self._types[topic]} to {published[0]}. Restart the node"
+        return "its publisher sends nothing. It may see nothing, be paused or send only on change"
+
+    def _search(self) -> None:
+        for topic in self.full_names:
+            if topic not in self._types and (published := self._published_types(topic)):
+                message_type = _import_type(self.full_names[topic], published[0])
+                self._check(topic, message_type())
+                self._inbox.subscribe(message_type, topic, partial(self._on_message, topic))
+                self._types[topic] = published[0]
+        if len(self._types) == len(self.full_names):
+            self._search_timer.cancel()
+
+    def _published_types(self, topic: str) -> list[str]:
+        return [each.topic_type for each in self._node.get_publishers_info_by_topic(topic)]
+
+
+def _resolve(node: BaseNode, topic: str) -> str:
+    try:
+        return str(node.resolve_topic_name(topic))
+    except RuntimeError:
+        raise HmmannError(
+            f"'{topic}' is not a valid topic name. Start each part of it with a letter."
+        ) from None
+
+
+def _twin(name: str, others: list[str]) -> str | None:
+    """The same topic in another namespace, or else one that is spelled much like it."""
+    ending = name[name.rindex("/") :]
+    return next((other for other in others if other.endswith(ending)), nearest(name, others))
+
+
+def _import_type(topic: str, name: str) -> Any:
+    *module, message = name.split("/")
+    try:
+        return getattr(import_module(".".join(module)), message)
+    except (ImportError, AttributeError):
+        raise HmmannError(
+            f"{topic} carries {name}, which is not installed here. "
+            f"Source the workspace that has {module[0]}."
+        ) from None

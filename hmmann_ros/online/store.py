@@ -1,0 +1,105 @@
+"""Where a node keeps its model, and the rules that stop it from destroying one."""
+
+import errno
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from hmmann_ros.errors import HmmannError
+
+Content = TypeVar("Content")
+
+
+def default_path(node_name: str, *key: object) -> Path:
+    """A file under ROS_HOME that differs whenever the node's full name or `key` does."""
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    digest = hashlib.sha256(json.dumps([node_name, *key]).encode()).hexdigest()
+    return home / "hmmann" / f"{node_name.strip('/').replace('/', '.')}-{digest[:10]}.npz"
+
+
+class Store:
+    """A file with one writer at a time, who keeps a copy of anything there that is not its own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().resolve()
+        self._lock: BinaryIO | None = None
+        self._own_version: tuple[int, int] | None = None
+
+    def claim(self) -> None:
+        """Become the writer, or raise. Readers need not."""
+        try:
+            self._take_lock()
+        except OSError as error:
+            # A full disk, or a model on a read-only one, must not stop labels: saves report it.
+            if error.errno != errno.ENOSPC and not os.path.isfile(self.path):  # noqa: PTH113
+                raise self._unwritable(error) from None
+
+    def read(
+        self, load: Callable[[Path], Content], is_own: Callable[[Content], bool] = lambda _: True
+    ) -> Content | None:
+        """None if there is no file yet. Whatever `is_own` rejects is copied before a write."""
+        version = self._version()
+        if version is None:
+            return None
+        content = load(self.path)
+        self._own_version = version if is_own(content) else None
+        return content
+
+    def write(self, save: Callable[[Path], None]) -> None:
+        """`save` must replace the file atomically."""
+        try:
+            self._take_lock()
+            if self._version() not in (None, self._own_version):
+                self._keep_copy()
+            save(self.path)
+            self._own_version = self._version()
+        except OSError as error:
+            raise self._unwritable(error) from None
+
+    def close(self) -> None:
+        if self._lock:
+            self._lock.close()
+            self._lock = None
+
+    def _take_lock(self) -> None:
+        """The system releases it however the process ends, so a kill leaves no stale lock."""
+        if self._lock and os.fstat(self._lock.fileno()).st_nlink:
+            return
+        self.close()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        lock = self.path.with_name(f".{self.path.name}.lock").open("ab")
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+            raise HmmannError(
+                f"Another node is learning into {self.path}. "
+                "Give this one its own 'model', or set 'learn' to false."
+            ) from None
+        self._lock = lock
+
+    def _version(self) -> tuple[int, int] | None:
+        try:
+            status = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return status.st_ino, status.st_mtime_ns
+
+    def _keep_copy(self) -> None:
+        copies = (self.path.with_stem(f"{self.path.stem}.original-{n}") for n in count(1))
+        partial = self.path.with_name(f".{self.path.name}.copy")
+        shutil.copy2(self.path, partial)
+        partial.replace(next(copy for copy in copies if not copy.exists()))
+        self._own_version = self._version()
+
+    def _unwritable(self, error: OSError) -> HmmannError:
+        return HmmannError(
+            f"Cannot write {self.path}: {error.strerror}. "
+            "Make room, or set 'model' to a file in a writable folder."
+        )
