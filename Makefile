@@ -25,7 +25,7 @@ lint: install
 
 install: $(READY)
 
-$(READY): setup.py package.xml constraints.txt
+$(READY): setup.py requirements.txt constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV_OPTIONS) .venv
 	$(BIN)/python -m pip install --quiet $(PACKAGE)
 	$(BIN)/python -c 'from hmmann_ros.api import warm_up; warm_up()'

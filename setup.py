@@ -4,7 +4,8 @@ from xml.etree import ElementTree
 from setuptools import find_packages, setup
 
 NAME = "hmmann_ros"
-manifest = ElementTree.parse("package.xml")
+SOURCE = Path(__file__).resolve().parent  # colcon may run a link to this file
+manifest = ElementTree.parse(SOURCE / "package.xml")
 
 # Third-party builds of ROS for machines without it. They crash on top of a sourced ROS.
 ROS = [
@@ -40,17 +41,7 @@ setup(
         (f"share/{NAME}/launch", files("launch/*.launch.py")),
         (f"lib/{NAME}", files("scripts/*")),
     ],
-    install_requires=[
-        "joblib>=1.3",
-        "numba>=0.57",
-        "numpy>=1.21",
-        "pyyaml",
-        "rich>=13",
-        "rosbags>=0.11",
-        "scipy>=1.8",
-        "torch>=2.1",
-        "typer>=0.12",
-    ],
+    install_requires=(SOURCE / "requirements.txt").read_text().split(),
     extras_require={
         "ros": ROS,
         "sim": SIM,
