@@ -1,5 +1,6 @@
 """Every setting, declared once. ROS parameters and command-line options derive from these."""
 
+import json
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -187,6 +188,24 @@ def read_parameter_file(path: Path) -> Settings:
         return Settings().updated(values)
     except HmmannError as error:
         raise HmmannError(f"{path}: {error}") from None
+
+
+def parameter_file_text(settings: Settings) -> str:
+    """A commented parameter file of the settings that are not at their defaults."""
+    import yaml
+
+    lines = ["/**:", "  ros__parameters:"]
+    for name, declaration in DECLARATIONS.items():
+        if (value := getattr(settings, name)) == getattr(Settings(), name):
+            continue
+        lines.append(f"    # {declaration.help}")
+        if isinstance(value, tuple):
+            # Quoted, or ROS takes `y` for a boolean.
+            items = (json.dumps(item, ensure_ascii=False) for item in value or [""])
+            lines += [f"    {name}:", *(f"      - {item}" for item in items)]
+        else:
+            lines.append(f"    {yaml.safe_dump({name: value}, width=math.inf).strip()}")
+    return "\n".join(lines) + "\n"
 
 
 def _sections(tree: object, node: str = "") -> dict[str, dict[str, object]]:

@@ -67,6 +67,17 @@ def signals_of(schema: Schema) -> list[Signal]:
     return [replace(parse_signal(path), name=name) for name, path in named_paths]
 
 
+def spelled(schema: Schema) -> tuple[list[str], list[str]]:
+    """The `predict` and `given` settings that give this schema."""
+    texts = [str(signal) for signal in signals_of(schema)] if schema.paths else list(schema.names)
+    return texts[: len(schema.predict)], texts[len(schema.predict) :]
+
+
+def settings_for(schema: Schema, settings: Settings) -> Settings:
+    predict, given = spelled(schema)
+    return replace(settings, predict=tuple(predict), given=tuple(given) or None, rate=schema.rate)
+
+
 def refuse_repeats(names: Sequence[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
@@ -111,9 +122,7 @@ def _by_name(names: Sequence[str], signals: list[Signal]) -> list[Signal] | None
 
 
 def _other_signals(name: str, model: Schema, setting: str, signals: list[Signal]) -> HmmannError:
-    columns = list(map(str, signals_of(model))) if model.paths else list(model.names)
-    width = len(model.predict)
-    columns = columns[:width] if setting == "predict" else columns[width:]
+    columns = spelled(model)[setting == "given"]
     fix = f"Leave '{setting}' unset" if model.paths else "Name each as NAME=topic.field.path"
     return HmmannError(
         f"{name} is for other signals: its '{setting}' is [{listing(columns)}], "

@@ -44,7 +44,8 @@ class Sampler:
     """Steps depend on the messages and their arrival times alone, never on header stamps.
 
     A clock that goes back, or on by more than `longest_gap` seconds between two calls, starts a
-    new experience. `decode(topic, message)` is applied to just those messages that steps use.
+    new experience. `decode(topic, message)` is applied to just those messages that steps use;
+    it returns None for one that cannot be read, whose values are then missing.
     """
 
     def __init__(

@@ -32,14 +32,18 @@ class Source:
 
     def forget(self) -> None:
         self._unread = None
-        self._numbers = self.missing
+        self._numbers = self._missing
 
     def numbers(self) -> list[float]:
         if self._unread is not None:
-            self._message, self._unread = self._decode(self._unread), None
+            message = self._decode(self._unread)
+            self.forget()
+            if message is None:
+                return self._numbers
+            self._message = message
             if self._unseen:
                 self._expand()
-            self._numbers = self._read(self._message)
+            self._numbers = self._read(message)
         return self._numbers
 
     @property
@@ -62,4 +66,4 @@ class Source:
             for column in columns
         ]
         self._read = number_reader(paths)
-        self._numbers = self.missing = [math.nan] * len(paths)
+        self._numbers = self._missing = [math.nan] * len(paths)

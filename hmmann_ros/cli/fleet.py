@@ -1,0 +1,126 @@
+"""Labelling many recordings with one model: in parallel, each on its own, and only once."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from joblib import Parallel, delayed, parallel_config
+
+import hmmann_ros
+from hmmann_ros.cli.console import counted, one_line, say
+from hmmann_ros.cli.learning import named
+from hmmann_ros.cli.options import Options
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.recordings.files import is_bag, replacing, whole
+from hmmann_ros.recordings.labelled import label
+from hmmann_ros.recordings.output import Output
+from hmmann_ros.recordings.reader import read_recording
+
+LEDGER = ".hmmann-done.json"
+
+
+class Outcome(NamedTuple):
+    file: Path
+    succeeded: bool
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Its paths are absolute, since a worker may have another working directory."""
+
+    model: Path
+    output: Output
+    options: Options
+
+    def run(self, path: Path, file: Path) -> Outcome:
+        try:
+            model = named(hmmann_ros.load(self.model), self.options.settings)
+            recording = read_recording(path, self.options.request(model.schema, self.model))
+            self.output.write([file], [label(model, recording)])
+        except Exception as error:  # Whatever is wrong with one recording, the others finish.
+            return Outcome(file, False, (f"Could not label {path}: {one_line(error)}",))
+        written = f"Wrote {file}: {counted(len(recording.t), 'step')}."
+        return Outcome(file, True, (*recording.notes, written))
+
+
+def label_fleet(
+    recordings: Sequence[Path],
+    files: Sequence[Path],
+    model: Path,
+    output: Output,
+    options: Options,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    named(hmmann_ros.load(model), options.settings)  # A bad model is one fault, not one a bag.
+    job = Job(model.absolute(), output, options)
+    recipe = (hashlib.sha256(model.read_bytes()).digest(), output.as_segments, options)
+    marks = {f.name: _fingerprint(recipe, r) for r, f in zip(recordings, files, strict=True)}
+    ledger = output.path / LEDGER
+    done = _read_ledger(ledger)
+    work = [
+        delayed(job.run)(recording.absolute(), file.absolute())
+        for recording, file in zip(recordings, files, strict=True)
+        if not (file.exists() and done.get(file.name) == [marks[file.name], _stamp(file)])
+    ]
+    if skipped := len(recordings) - len(work):
+        say(f"Skipping {counted(skipped, 'recording')} already done.")
+    failures = 0
+    with _backend(scheduler):
+        workers = jobs or (-1 if scheduler else 1)
+        for outcome in Parallel(workers, return_as="generator_unordered", batch_size=1)(work):
+            say("\n".join(outcome.lines))
+            failures += not outcome.succeeded
+            if outcome.succeeded:
+                done[outcome.file.name] = [marks[outcome.file.name], _stamp(outcome.file)]
+                with replacing(ledger) as partial:
+                    partial.write_text(json.dumps(done))
+    if failures:
+        raise HmmannError(
+            f"{failures} of {counted(len(recordings), 'recording')} could not be labelled. "
+            "Once that is put right, the same command does just those."
+        )
+
+
+def _fingerprint(recipe: object, recording: Path) -> str:
+    """Changes with anything that the labels depend on."""
+    path = whole(recording).resolve()
+    parts = sorted(filter(is_bag, path.iterdir())) if path.is_dir() else [path]
+    stamps = [(part, _stamp(part)) for part in parts if part.is_file()]
+    return hashlib.sha256(repr((recipe, stamps)).encode()).hexdigest()
+
+
+def _stamp(file: Path) -> str:
+    status = file.stat()
+    return f"{status.st_size}@{status.st_mtime_ns}"
+
+
+def _read_ledger(ledger: Path) -> dict[str, list[str]]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(ledger.read_bytes()))
+    return {}
+
+
+@contextmanager
+def _backend(scheduler: str | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        if scheduler:
+            try:
+                from dask.distributed import Client
+
+                stack.enter_context(Client(scheduler, timeout=10))
+            except ImportError:
+                raise HmmannError(
+                    "--scheduler needs Dask: pip install 'hmmann_ros[dask]'."
+                ) from None
+            except (OSError, ValueError):
+                raise HmmannError(
+                    f"No Dask scheduler answers at {scheduler}. Start one, or use --jobs."
+                ) from None
+            stack.enter_context(parallel_config(backend="dask"))
+        yield

@@ -1,0 +1,50 @@
+"""`hmmann inspect`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hmmann_ros.cli.console import say
+from hmmann_ros.cli.options import Options, with_options
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.recordings.files import check_output, is_bag, replacing
+
+
+@with_options
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A bag, a CSV file or a model.", show_default=False)],
+    options: Options,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", help="Write the signals as a parameter file for the node."),
+    ] = None,
+) -> None:
+    """List a bag's topics and fields, a CSV file's columns, or a model's concepts."""
+    from zipfile import is_zipfile
+
+    from hmmann_ros.cli import contents
+    from hmmann_ros.settings import parameter_file_text
+    from hmmann_ros.signals.choice import settings_for
+
+    if not file.exists():
+        raise HmmannError(f"{file} does not exist. Give a bag, a CSV file or a model.")
+    if output:
+        check_output(output, [file, options.config])
+    if not is_bag(file) and (file.suffix == ".npz" or is_zipfile(file)):
+        schema = contents.show_model(file)
+    else:
+        show = contents.show_bag if is_bag(file) else contents.show_csv
+        show(file, options.request())
+        try:
+            schema = contents.show_choice(file, options.request())
+        except HmmannError as error:
+            if output or options.settings.predict or options.settings.given:
+                raise
+            print(f"\n{error}")
+            return
+    if output:
+        with replacing(output) as partial:
+            text = parameter_file_text(settings_for(schema, options.settings))
+            partial.write_text(text, encoding="utf-8")
+        say(f"Wrote {output}.")

@@ -1,0 +1,82 @@
+"""The steps that commands share: read the recordings, and load a model or fit one."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+import hmmann_ros
+from hmmann_ros.cli.console import counted, progress, say
+from hmmann_ros.cli.options import Options
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.model.model import Model
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.recordings.reader import read_recordings
+from hmmann_ros.recordings.recording import Recording
+from hmmann_ros.recordings.request import Request
+from hmmann_ros.settings import Settings
+from hmmann_ros.signals.choice import spelled
+from hmmann_ros.signals.nearest import listing
+from hmmann_ros.structure.routines import Routines
+
+
+def prepare(
+    paths: Sequence[Path], model_file: Path | None, options: Options
+) -> tuple[Model, list[Recording]]:
+    """The model in `model_file`, or else one fitted to the recordings, and the recordings."""
+    if model_file is not None:
+        model = named(hmmann_ros.load(model_file), options.settings)
+        return model, read(paths, options.request(model.schema, model_file))
+    recordings = read(paths, options.request())
+    return named(_fit(recordings, options), options.settings), recordings
+
+
+def read(paths: Sequence[Path], request: Request) -> list[Recording]:
+    with progress(f"Reading {counted(len(paths), 'recording')}"):
+        recordings = read_recordings(paths, request)
+    if request.model is None:
+        _refuse_empty_signals(recordings)
+        say(describe(recordings[0].schema))
+    for note in chain.from_iterable(recording.notes for recording in recordings):
+        say(note)
+    return recordings
+
+
+def named(model: Model, settings: Settings) -> Model:
+    if settings.concept_names:
+        model = model.renamed(settings.concept_names)
+    if settings.routine_names:
+        model = Routines.of(model).renamed(settings.routine_names).attach(model)
+    return model
+
+
+def describe(schema: Schema) -> str:
+    predict, given = spelled(schema)
+    return f"Predicting {', '.join(predict)}" + (f", given {', '.join(given)}" if given else "")
+
+
+def _fit(recordings: Sequence[Recording], options: Options) -> Model:
+    schema = recordings[0].schema
+    y = [part for recording in recordings for part in recording.split(recording.y)]
+    u = [part for recording in recordings for part in recording.split(recording.u)]
+    with progress(f"Learning from {counted(sum(map(len, y)), 'step')}") as report:
+        return hmmann_ros.fit(
+            y,
+            u if schema.given else None,
+            seed=options.settings.seed,
+            detail=options.settings.detail,
+            method=options.method,
+            schema=schema,
+            progress=report,
+        )
+
+
+def _refuse_empty_signals(recordings: Sequence[Recording]) -> None:
+    is_empty = np.all([np.isnan(recording.y).all(axis=0) for recording in recordings], axis=0)
+    predict, _ = spelled(recordings[0].schema)
+    if empty := [signal for signal, unseen in zip(predict, is_empty, strict=True) if unseen]:
+        raise HmmannError(
+            f"There is no value of {listing(empty)} at any step. "
+            "Correct the signal or leave it out; `hmmann inspect` lists what a recording has."
+        )

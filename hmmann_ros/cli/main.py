@@ -1,0 +1,41 @@
+"""The `hmmann` command."""
+
+import sys
+
+import typer
+
+from hmmann_ros.cli.console import one_line, say
+from hmmann_ros.cli.fit import fit
+from hmmann_ros.cli.inspect import inspect
+from hmmann_ros.cli.replay import replay
+from hmmann_ros.cli.run import run
+from hmmann_ros.cli.segment import segment
+from hmmann_ros.errors import HmmannError
+
+app = typer.Typer(
+    help="Tell what a robot is doing, without labelled data.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+_PASSING_ARGUMENTS_ON = {
+    "allow_extra_args": True,
+    "ignore_unknown_options": True,
+    "allow_interspersed_args": False,
+}
+
+app.command(context_settings=_PASSING_ARGUMENTS_ON)(run)
+app.command()(inspect)
+app.command()(fit)
+app.command()(segment)
+app.command()(replay)
+
+
+def main() -> None:
+    try:
+        app(prog_name="hmmann")
+    except (HmmannError, OSError) as error:
+        say(f"Error: {one_line(error)}")
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""`hmmann segment`"""
+
+from typing import Annotated
+
+import typer
+
+from hmmann_ros.cli.options import (
+    AsSegments,
+    FolderFormat,
+    Format,
+    LabelsFile,
+    ModelFile,
+    Options,
+    Recordings,
+    with_options,
+)
+from hmmann_ros.errors import HmmannError
+
+Jobs = Annotated[
+    int | None,
+    typer.Option("-j", "--jobs", help="Recordings to label at once; -1 is one for each core."),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(help="A Dask scheduler whose workers see the same files.", metavar="ADDRESS"),
+]
+
+
+@with_options
+def segment(
+    recordings: Recordings,
+    output: LabelsFile,
+    options: Options,
+    model: ModelFile = None,
+    segments: AsSegments = False,
+    folder_format: FolderFormat = Format.CSV,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Write the best labels in hindsight. Without -m, fit a model first."""
+    from hmmann_ros.cli.learning import prepare
+    from hmmann_ros.cli.summaries import say_written
+    from hmmann_ros.recordings.labelled import label
+    from hmmann_ros.recordings.output import Output
+
+    target = Output(output, segments, folder_format.value)
+    files = target.plan(recordings, [model, options.config])
+    if jobs == 0:
+        raise HmmannError("--jobs must be at least 1, or -1 for one job for each core.")
+    if model and target.is_folder(recordings):
+        from hmmann_ros.cli.fleet import label_fleet
+
+        label_fleet(recordings, files, model, target, options, jobs, scheduler)
+        return
+    if scheduler:
+        raise HmmannError("--scheduler labels with a fitted model. Give -m, and give -o a folder.")
+    fitted, read = prepare(recordings, model, options)
+    results = [label(fitted, recording) for recording in read]
+    target.write(files, results)
+    say_written(output, results)

@@ -1,0 +1,30 @@
+"""Tables and closing lines for the terminal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hmmann_ros.cli.console import counted, say, show_table
+from hmmann_ros.model.model import Model
+from hmmann_ros.recordings.labelled import Labelled
+
+
+def show_concepts(model: Model) -> None:
+    rows = [
+        (
+            str(concept.id),
+            f"{concept.share:.0%}",
+            counted(round(concept.duration), "step"),
+            concept.label,
+            "" if concept.label == concept.description else concept.description,
+        )
+        for concept in model.concepts
+    ]
+    show_table(("concept", "share", "lasts", "label", ""), rows)
+
+
+def say_written(output: Path, results: Sequence[Labelled]) -> None:
+    concept = np.concatenate([result.labels.concept for result in results])
+    concepts = len(np.unique(concept[concept > 0]))
+    say(f"Wrote {output}: {counted(len(concept), 'step')}, {counted(concepts, 'concept')}.")

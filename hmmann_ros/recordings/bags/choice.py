@@ -1,0 +1,111 @@
+"""Which of a bag's signals to read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.recordings.bags.bag import Bag, open_bag
+from hmmann_ros.recordings.bags.motion import motion_in, with_short_names
+from hmmann_ros.recordings.bags.steps import sample_bag
+from hmmann_ros.recordings.recording import Recording
+from hmmann_ros.recordings.request import Request
+from hmmann_ros.signals.choice import choose_signals, schema_of, signals_of
+from hmmann_ros.signals.messages import expand
+from hmmann_ros.signals.nearest import listing, suggest
+from hmmann_ros.signals.paths import Named, Signal
+
+
+def read_bag(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:
+    """`fleet` are all the bags that the choice of signals, if one is left open, must suit."""
+    with open_bag(path, request.msg_paths) as bag:
+        if request.model is not None:
+            schema = choose_signals(request.settings, request.model, request.model_name)
+            recording = sample_bag(bag, schema)
+            if recording.schema != schema:
+                raise HmmannError(
+                    f"{request.model_name} is for other signals: it takes [{listing(schema.names)}]"
+                    f", and {path} gives [{listing(recording.schema.names)}]. Name single numbers."
+                )
+            return recording
+        recording = sample_bag(bag, _open_choice(bag, request, fleet))
+        if request.ignore:
+            recording = sample_bag(bag, _without(recording.schema, request.ignore))
+        _refuse_unknown_entries(bag, recording)
+        return recording
+
+
+def _open_choice(bag: Bag, request: Request, fleet: Sequence[Path]) -> Schema:
+    schema = choose_signals(request.settings)
+    if request.settings.predict:
+        return schema
+    signals = signals_of(schema)
+    predict, given = signals[: len(schema.predict)], signals[len(schema.predict) :]
+    are_defaults = request.settings.given is None
+    if _are_heard(bag, predict):
+        return schema_of(
+            predict, [] if are_defaults and not _are_heard(bag, given) else given, schema.rate
+        )
+    given = [] if are_defaults else given
+    assert schema.rate is not None
+    motion = _common_motion(fleet, request, schema.rate)
+    predict = [column for column in motion if not any(_is_under(column, g.path) for g in given)]
+    if not predict:
+        raise HmmannError(
+            f"No velocity, acceleration or force varies in {listing(map(str, fleet))}. "
+            f"Name signals with --predict; `hmmann inspect {bag.path}` lists them."
+        )
+    return schema_of(with_short_names(predict), given, schema.rate)
+
+
+def _are_heard(bag: Bag, signals: Sequence[Signal]) -> bool:
+    topics = [bag.topics.get(f"/{signal.topic}") for signal in signals]
+    return all(topic and topic.count for topic in topics)
+
+
+def _common_motion(fleet: Sequence[Path], request: Request, rate: float) -> list[Signal]:
+    """What moves in any of the bags, on topics that all of them have."""
+    moving: list[Signal] = []
+    topics = []
+    for path in fleet:
+        with open_bag(path, request.msg_paths) as bag:
+            moving += motion_in(bag, rate)
+            topics.append(set(bag.topics))
+    common = set.intersection(*topics)
+    return [column for column in dict.fromkeys(moving) if f"/{column.topic}" in common]
+
+
+def _is_under(column: Signal, prefix: str) -> bool:
+    prefix = prefix.lstrip("/")
+    texts = (column.name.lstrip("/") + ".", column.path.lstrip("/") + ".")
+    return any(text.startswith((f"{prefix}.", f"{prefix}[")) for text in texts)
+
+
+def _without(schema: Schema, ignore: Sequence[str]) -> Schema:
+    columns = signals_of(schema)
+    for prefix in ignore:
+        if not any(_is_under(column, prefix) for column in columns):
+            raise HmmannError(
+                f"There is no signal '{prefix}' to ignore. {suggest(prefix, schema.names)}"
+            )
+    kept = [column for column in columns if not any(_is_under(column, name) for name in ignore)]
+    predict = [column for column in kept if column.name in schema.predict]
+    if not predict:
+        raise HmmannError("--ignore leaves nothing to predict. Ignore less, or use --predict.")
+    return schema_of(predict, kept[len(predict) :], schema.rate)
+
+
+def _refuse_unknown_entries(bag: Bag, recording: Recording) -> None:
+    """A joint that is never in the `name` list has been mistyped."""
+    unseen = [np.isnan(values).all() for values in (*recording.y.T, *recording.u.T)]
+    for column, is_unseen in zip(signals_of(recording.schema), unseen, strict=True):
+        if is_unseen and column.parts and isinstance(column.parts[-1], Named):
+            message = bag.first_message(bag.topic(column.topic))
+            entries = Signal("", column.topic, column.parts[:-1])
+            paths = [entry.path for entry in expand(entries, message)] if message else []
+            if paths and column.path not in paths:
+                raise HmmannError(
+                    f"{bag.path} has no '{column.path}'. {suggest(column.path, paths)}"
+                )

@@ -1,0 +1,113 @@
+"""Finding the definition of a message type, and decoding with it."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rosbags.interfaces import Nodetype
+from rosbags.interfaces.typing import Typesdict
+from rosbags.typesys import (
+    Stores,
+    TypesysError,
+    get_types_from_idl,
+    get_types_from_msg,
+    get_typestore,
+)
+
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.recordings.bags.storage import Channel, zstd
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+@cache
+def decoder(channel: Channel, msg_paths: tuple[Path, ...]) -> Callable[[bytes], Any]:
+    """Each channel has types of its own, so no other topic's definition can get in the way."""
+    if channel.encoding not in ("cdr", "ros1"):
+        raise HmmannError(
+            f"{channel.topic} is encoded as '{channel.encoding}', not as ROS messages. "
+            "Choose another topic."
+        )
+    store = get_typestore(Stores.EMPTY)
+    store.register(_definitions(channel, msg_paths))
+    deserialize = store.deserialize_cdr if channel.encoding == "cdr" else store.deserialize_ros1
+
+    def decode(data: bytes) -> Any:
+        # Only metadata.yaml, which may be lost, says whether messages are compressed.
+        return deserialize(zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data, channel.kind)
+
+    return decode
+
+
+def _definitions(channel: Channel, msg_paths: tuple[Path, ...]) -> Typesdict:
+    known = _embedded(channel)
+    needed: Typesdict = {}
+    waiting = [channel.kind]
+    while waiting:
+        if (kind := waiting.pop()) in needed:
+            continue
+        definition = _supplied(kind, msg_paths) or known.get(kind) or _installed(kind)
+        if definition is None:
+            raise HmmannError(
+                f"The bag has no usable definition of {kind}, which {channel.topic} needs. "
+                "Source the workspace that has it, or pass its package's folder as --msg-path."
+            )
+        needed[kind] = definition
+        waiting += _types_used(definition[1])
+    return needed
+
+
+def _embedded(channel: Channel) -> Typesdict:
+    text = channel.definition
+    with suppress(TypesysError):
+        if re.search(r"^\s*module \w+\s*\{", text, re.MULTILINE):
+            files = filter(str.strip, re.split(r"^=+\nIDL: .*\n", text, flags=re.MULTILINE))
+            return {kind: found for idl in files for kind, found in get_types_from_idl(idl).items()}
+        if text:
+            return get_types_from_msg(text, channel.kind)
+    return {}
+
+
+def _supplied(kind: str, msg_paths: tuple[Path, ...]) -> Any:
+    package, name = kind.partition("/")[0], f"{kind.rpartition('/')[2]}.msg"
+    for folder in msg_paths:
+        files = sorted(folder.rglob(name)) if folder.is_dir() else [folder]
+        files = [file for file in files if file.name == name]
+        # Where several packages have a type of this name, take the right one's.
+        for file in sorted(files, key=lambda file: package not in file.resolve().parts):
+            if package in file.resolve().parts or not _built_in(kind, Stores.LATEST):
+                return _read_msg(file, kind)
+    return None
+
+
+def _installed(kind: str) -> Any:
+    # Bags carry their definitions since Iron, so one that lacks them is nearest to Humble.
+    if definition := _built_in(kind, Stores.ROS2_HUMBLE):
+        return definition
+    for prefix in filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
+        if (file := Path(prefix, "share", f"{kind}.msg")).exists():
+            return _read_msg(file, kind)
+    return _built_in(kind, Stores.LATEST)
+
+
+def _built_in(kind: str, distribution: Stores) -> Any:
+    return get_typestore(distribution).fielddefs.get(kind)
+
+
+def _read_msg(file: Path, kind: str) -> Any:
+    try:
+        return get_types_from_msg(file.read_text(errors="replace"), kind)[kind]
+    except TypesysError:
+        raise HmmannError(f"{file} is not a valid message definition. Correct it.") from None
+
+
+def _types_used(fields: Any) -> Iterator[str]:
+    for _, (node, detail) in fields:
+        if node in (Nodetype.ARRAY, Nodetype.SEQUENCE):
+            node, detail = detail[0]
+        if node == Nodetype.NAME:
+            yield detail

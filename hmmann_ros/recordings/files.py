@@ -1,0 +1,76 @@
+"""Telling recordings by their names, and writing outputs without harm."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hmmann_ros.errors import HmmannError
+
+METADATA = "metadata.yaml"
+_STORAGE_SUFFIX = re.compile(r"\.(mcap|db3|bag|bag\.active)(\.zstd)?$", re.IGNORECASE)
+
+
+def storage_kind(path: Path) -> str | None:
+    """For one of a bag's files: mcap, db3 or bag."""
+    suffix = _STORAGE_SUFFIX.search(path.name)
+    return suffix[1].lower().partition(".")[0] if suffix else None
+
+
+def is_bag(path: Path) -> bool:
+    return path.is_dir() or path.name == METADATA or storage_kind(path) is not None
+
+
+def whole(path: Path) -> Path:
+    """The folder that a bag's metadata file stands for; any other recording as it is."""
+    return path.parent if path.name == METADATA else path
+
+
+def name_of(recording: Path) -> str:
+    path = Path(os.path.abspath(whole(recording)))  # noqa: PTH100 - a link keeps its own name
+    return _STORAGE_SUFFIX.sub("", path.name) if is_bag(path) else path.stem
+
+
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    check_outputs([output], inputs)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, outputs that would replace or become part of an input."""
+    read = {_identity(whole(path)) for path in inputs if path is not None} - {None}
+    for output in outputs:
+        if _identity(output) in read:
+            raise HmmannError(f"{output} is one of the inputs. Give -o another name.")
+        target = output.resolve()
+        if _identity(target.parent) in read and is_bag(target):
+            raise HmmannError(f"{output} would become part of an input bag. Write it elsewhere.")
+        if output.is_dir():
+            raise HmmannError(f"{output} is a folder. Give -o a file name.")
+        folder = next(parent for parent in target.parents if parent.exists())
+        if not is_stream(output) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise HmmannError(f"Cannot write into {folder}. Give -o another place.")
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is something like /dev/stdout, which is written to but cannot be replaced."""
+    return path.parent == Path("/dev") or path.is_fifo()
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for all of a file's names and links."""
+    return ((status := path.stat()).st_dev, status.st_ino) if path.exists() else None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only once it is complete."""
+    if is_stream(path):
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".hmmann-") as folder:
+        yield (partial := Path(folder, path.name))
+        partial.replace(path)

@@ -1,0 +1,171 @@
+"""A CSV file's header and columns, wherever its header is and however it spells numbers."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, compress, islice, pairwise, zip_longest
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.recordings.tables.cells import Parsed, decimal_mark, is_number, is_text, parse
+
+_Row: TypeAlias = list[str]
+_SEPARATORS = "\t;,|"
+_HEAD = 200
+"""Lines in which the header is sought."""
+_BLOCK = 2000
+"""Rows that are held as text at a time."""
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    numbers: Floats
+    """NaN for blanks and for text."""
+    is_text: Bools
+    words: list[str]
+    """The cells as written, for those columns that the caller asked for."""
+
+    @property
+    def texts(self) -> int:
+        return int(self.is_text.sum())
+
+    @property
+    def is_numeric(self) -> bool:
+        return int(np.count_nonzero(~np.isnan(self.numbers))) > self.texts
+
+    def at(self, rows: Bools) -> "Column":
+        words = list(compress(self.words, rows))
+        return Column(self.name, self.numbers[rows], self.is_text[rows], words)
+
+
+def read_columns(path: Path, keeps_words: Callable[[str], bool]) -> list[Column]:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        head = list(islice(filter(str.strip, file), _HEAD))
+        if any("\0" in line for line in head):
+            raise HmmannError(f"{path} is neither a bag nor UTF-8 text. Save it as CSV UTF-8.")
+        try:
+            separator = _separator(head)
+            rows = csv.reader(chain(head, file), delimiter=separator, skipinitialspace=True)
+            return _Reader(path, separator, filter(None, rows), keeps_words).columns()
+        except csv.Error as error:
+            raise HmmannError(f"{path} is not a CSV table: {error}. Check its quotes.") from None
+
+
+def _separator(head: Sequence[str]) -> str:
+    # Titles come first and short rows lack cells, so the long, late lines tell most.
+    lines = sorted(head[len(head) // 2 :], key=len)[-10:]
+    unquoted = ["".join(line.rstrip("\r\n").split('"')[::2]) for line in lines]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    # The last resort ends every line, so that a file of one column has a separator too.
+    sample = "\n".join(line.replace("'", "") + _SEPARATORS[-1] for line in unquoted or [""])
+    return sniffer.sniff(sample, _SEPARATORS).delimiter
+
+
+class _Reader:
+    def __init__(
+        self, path: Path, separator: str, rows: Iterator[_Row], keeps_words: Callable[[str], bool]
+    ) -> None:
+        self._path = path
+        self._separator = separator
+        self._keeps_words = keeps_words
+        head = list(islice(rows, _HEAD))
+        self._numeric = _numeric_positions(head[len(head) // 2 :])
+        if not self._numeric:
+            raise HmmannError(
+                f"{path} has no column of numbers. "
+                "Give a table whose cells are parted by commas, semicolons or tabs."
+            )
+        self._names, first = self._header(head)
+        self._rows = chain(head[first:], rows)
+
+    def columns(self) -> list[Column]:
+        blocks: list[list[Parsed]] = [[] for _ in self._names]
+        words: list[list[str]] = [[] for _ in self._names]
+        while rows := list(islice(self._rows, _BLOCK)):
+            cells = self._transposed([row for row in rows if not self._is_remark(row)])
+            for position, name in enumerate(self._names):
+                own = cells[position]
+                blocks[position].append(parse(own, self._decimal_mark(name, own, cells)))
+                words[position] += own if self._keeps_words(name) else ()
+        return [
+            Column(
+                name,
+                np.concatenate([block.numbers for block in parsed]),
+                np.concatenate([block.is_text for block in parsed]),
+                kept,
+            )
+            for name, parsed, kept in zip(self._names, blocks, words, strict=True)
+        ]
+
+    def _header(self, head: list[_Row]) -> tuple[list[str], int]:
+        """The names, which are on the row above the first row of numbers, and that row's place."""
+        filled = [i for i, row in enumerate(head) if "".join(row).strip()]
+        for above, first in pairwise(filled):
+            named = [cell for cell in self._numeric_cells(head[above]) if cell.strip()]
+            is_header = any(map(is_text, named)) or named == list(map(str, range(len(named) or 1)))
+            if (
+                is_header
+                and 2 * len(named) >= len(self._numeric)
+                and self._has_numbers(head[first])
+            ):
+                return [" ".join(cell.split()).lstrip("# ") for cell in head[above]], above + 1
+        first = next((i for i in filled if self._has_numbers(head[i])), 0)
+        return [f"column_{i + 1}" for i in range(max(map(len, head[first:])))], first
+
+    def _numeric_cells(self, row: _Row) -> list[str]:
+        return [row[position] for position in self._numeric if position < len(row)]
+
+    def _has_numbers(self, row: _Row) -> bool:
+        cells = self._numeric_cells(row)
+        return sum(map(is_number, cells)) > sum(map(is_text, cells)) or not any(map(is_text, cells))
+
+    def _is_remark(self, row: _Row) -> bool:
+        """Whether a row is a repeated header, a comment or a total, rather than data."""
+        if len(row) > self._numeric[0] and row[self._numeric[0]][-1:].isdigit():
+            return False
+        cells = self._numeric_cells(row)
+        leads_with_text = self._numeric[0] == 0 and is_text(row[0])
+        is_total = leads_with_text and re.match(r"\W*(total|sum|mean|average)", row[0].lower())
+        only_text = any(map(is_text, cells)) and not any(map(is_number, cells))
+        return (
+            bool(is_total)
+            or only_text
+            or (len(row) == 1 and row[0] != "" and not is_number(row[0]))
+        )
+
+    def _transposed(self, rows: list[_Row]) -> list[Sequence[str]]:
+        width = len(self._names)
+        cells: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))
+        if any(cell.strip() for extra in cells[width:] for cell in extra):
+            row = next(row for row in rows if "".join(row[width:]).strip())
+            raise HmmannError(
+                f"{self._path}: the row '{self._separator.join(row)[:60]}' has more cells than "
+                "the header. Name every column, and quote numbers that have a decimal comma."
+            )
+        return cells[:width] + [[""] * len(rows)] * (width - len(cells))
+
+    def _decimal_mark(self, name: str, own: Sequence[str], cells: list[Sequence[str]]) -> str:
+        has_comma = "," in "".join(own)
+        if not has_comma and self._separator == ",":
+            return "."
+        if mark := decimal_mark(own[:_HEAD]) or decimal_mark(chain(*(c[:_HEAD] for c in cells))):
+            return mark
+        doubtful = next((cell for cell in own if "," in cell and is_number(cell)), None)
+        if doubtful and self._separator != ";" and not decimal_mark(own):
+            raise HmmannError(
+                f"{self._path}: the comma in '{doubtful}' (column '{name}') may mark "
+                "decimals or thousands. Save the file without thousands marks or decimal commas."
+            )
+        return decimal_mark(own) or ("," if doubtful else ".")
+
+
+def _numeric_positions(rows: list[_Row]) -> list[int]:
+    columns = enumerate(zip_longest(*rows, fillvalue=""))
+    return [i for i, cells in columns if sum(map(is_number, cells)) > sum(map(is_text, cells))]
