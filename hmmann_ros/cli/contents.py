@@ -21,7 +21,7 @@ from hmmann_ros.signals.paths import Index, Parts, spell
 if TYPE_CHECKING:
     from hmmann_ros.recordings.bags.bag import Bag, Topic
 
-_MOST_LINES_A_TOPIC = 24
+_MOST_LINES_A_TOPIC = 64
 
 
 def show_model(file: Path) -> Schema:
@@ -86,7 +86,7 @@ def _show_signals(title: str, schema: Schema) -> None:
 
 
 def _fields(bag: "Bag", name: str, topic: "Topic") -> Iterator[str]:
-    """The numbers in the topic's first message, with those that differ in the last part joined."""
+    """The path of each number in the topic's first message."""
     from hmmann_ros.recordings.bags.motion import is_bulky
 
     if not topic.count:
@@ -101,15 +101,17 @@ def _fields(bag: "Bag", name: str, topic: "Topic") -> Iterator[str]:
         return
     if message is None:
         yield f"{name}: its first message does not match the definition of {topic.kind}"
+        return
     paths = islice(numbers_under(message), MAX_SIGNALS)
-    lines = [name + _joined(list(group)) for _, group in groupby(paths, key=lambda p: p[:-1])]
-    yield from lines[:_MOST_LINES_A_TOPIC]
+    lines = [name + _as_range(list(group)) for _, group in groupby(paths, key=_array_or_self)]
+    yield from lines[:_MOST_LINES_A_TOPIC] or [f"{name}: no numbers"]
     if len(lines) > _MOST_LINES_A_TOPIC:
         yield f"{name}: and more"
 
 
-def _joined(siblings: list[Parts]) -> str:
-    first, last = siblings[0], siblings[-1]
-    if isinstance(last[-1], Index) and len(siblings) > 1:
-        return f"{spell(first)} to {last[-1]}"
-    return spell(first) + "".join(f"  {parts[-1]}" for parts in siblings[1:])
+def _array_or_self(parts: Parts) -> Parts:
+    return parts[:-1] if isinstance(parts[-1], Index) else parts
+
+
+def _as_range(entries: list[Parts]) -> str:
+    return spell(entries[0]) + (f" to {entries[-1][-1]}" if len(entries) > 1 else "")

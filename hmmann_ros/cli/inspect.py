@@ -44,6 +44,8 @@ def inspect(
             print(f"\n{error}")
             return
     if output:
+        if not schema.paths:
+            raise HmmannError(f"{file} has columns, not topics. Make the node's file from a bag.")
         with replacing(output) as partial:
             text = parameter_file_text(settings_for(schema, options.settings))
             partial.write_text(text, encoding="utf-8")

@@ -26,7 +26,9 @@ class Format(str, Enum):
     MCAP = "mcap"
 
 
-Recordings = Annotated[list[Path], typer.Argument(help="Bags or CSV files.", show_default=False)]
+Recordings = Annotated[
+    list[Path], typer.Argument(help="Bags or CSV files.", metavar="RECORDING...")
+]
 ModelFile = Annotated[
     Path | None, typer.Option("-m", "--model", help="A model to use. It is only ever read.")
 ]
@@ -70,7 +72,7 @@ _SHARED = [
     _option("ignore", list[str], "A column or signal to leave out.", metavar="COLUMN"),
     _setting("rate", float),
     _option("config", Path, "The node's parameter file. Options override it.", "-c", "--config"),
-    _option("msg_path", list[Path], "A folder with .msg files that a bag lacks."),
+    _option("msg_path", list[Path], "A folder with .msg files that a bag lacks.", metavar="FOLDER"),
     _setting("detail", float),
     _setting("seed", int),
     _option("method", Method, "'paper' learns as the original paper does."),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hmmann_ros.arrays import Ints
-from hmmann_ros.model.labels import Labels
 from hmmann_ros.model.model import Model
+from hmmann_ros.model.results import Labels
 from hmmann_ros.recordings.recording import Recording
 from hmmann_ros.structure.routines import Routines
 

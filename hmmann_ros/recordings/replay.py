@@ -5,8 +5,8 @@ from contextlib import closing
 
 import numpy as np
 
-from hmmann_ros.model.labels import Labels
 from hmmann_ros.model.model import Model
+from hmmann_ros.model.results import Labels
 from hmmann_ros.online.segmenter import Segmenter
 from hmmann_ros.recordings.labelled import Labelled
 from hmmann_ros.recordings.recording import Recording

@@ -108,6 +108,8 @@ class Sampler:
             self._missed += 1
             self._pacer.forget()
             steps.append(self._step(due))
+            # Held values alone would pass for a robot that stands perfectly still.
+            steps[-1].y[:] = np.nan
         return steps
 
     def check(self, topic: str, example: Any) -> None:

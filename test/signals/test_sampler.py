@@ -75,6 +75,12 @@ def test_steps_go_on_with_missing_values_after_three_missed_periods():
     np.testing.assert_allclose(speed, times, atol=0.051)
 
 
+def test_nothing_is_predicted_from_other_topics_while_the_pacer_is_silent():
+    sampler = sampler_for(predict=["vis_a.point.x", "odom.twist.twist.linear.x"])
+    sampler.feed("odom", odometry(1.0), 0.0)
+    assert np.isnan([step.y for step in sampler.tick(0.5)]).tolist() == [[True, True]] * 2
+
+
 def test_two_missed_messages_make_no_missing_step():
     assert np.isfinite(sample([*ticks(10, 0, 2), *ticks(10, 2.2, 4)])[1]).all()
 

@@ -1,16 +1,15 @@
-"""sqlite3 files. These are queried directly, as rosbags gives nothing of one that was cut short."""
+"""sqlite3 files, queried directly: rosbags stops at an odd topic, and ignores a crash's log."""
 
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hmmann_ros.recordings.bags.sqlite_pages import surviving_messages
 from hmmann_ros.recordings.bags.storage import Channel, Record, Storage, scanned
-
-_SELECT = "SELECT timestamp, topic_id, data FROM messages"
 
 
 def open_sqlite(path: Path, stack: ExitStack) -> Storage:
@@ -23,11 +22,11 @@ def open_sqlite(path: Path, stack: ExitStack) -> Storage:
         path = shutil.copyfile(path, folder / path.name)
     address = path.resolve().as_uri() + ("" if interrupted else "?immutable=1")
     database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
-    with suppress(sqlite3.DatabaseError):
+    with suppress(Exception):
         return _intact(database)
-    # Lets SQLite read a file that is shorter than its header says.
+    # Lets SQLite read the topics of a file that is shorter than its header says.
     database.execute("PRAGMA writable_schema = ON")
-    storage = scanned(lambda: _query(database, "NOT INDEXED"))
+    storage = scanned(lambda: _records(surviving_messages(path), _channels(database)))
     storage.damaged = True
     return storage
 
@@ -42,15 +41,16 @@ def _intact(database: sqlite3.Connection) -> Storage:
 
     def read(wanted: Collection[Channel]) -> Iterator[Record]:
         keys = ",".join(str(key) for key, channel in channels.items() if channel in wanted)
-        return _query(database, f"WHERE topic_id IN ({keys}) ORDER BY timestamp")
+        query = f"SELECT timestamp, topic_id, data FROM messages WHERE topic_id IN ({keys})"
+        return _records(database.execute(f"{query} ORDER BY timestamp"), channels)
 
     return Storage(counts, start or 0, end or 0, read)
 
 
-def _query(database: sqlite3.Connection, clause: str) -> Iterator[Record]:
-    channels = _channels(database)
-    rows = database.execute(f"{_SELECT} {clause}")
-    return ((time, channels[key], data) for time, key, data in rows)
+def _records(
+    rows: Iterable[tuple[int, int, bytes]], channels: dict[int, Channel]
+) -> Iterator[Record]:
+    return ((time, channels[key], data) for time, key, data in rows if key in channels)
 
 
 def _channels(database: sqlite3.Connection) -> dict[int, Channel]:

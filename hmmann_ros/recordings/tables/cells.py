@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,9 +11,7 @@ import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats
 
-_BLANKS = frozenset(["", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "<na>"])
-
-_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}", "-", "'\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
+_BLANK = re.compile(r"|-+|\?|n/?a|#n/a|#[\w/]+[!?]|null|none|<na>", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 _OTHER_MARK = {".": ",", ",": "."}
@@ -25,7 +24,10 @@ class Parsed(NamedTuple):
 
 
 def _plain(cell: str) -> str:
-    return re.sub(r"(?<=\d) (?=\d{3})", "", cell.strip().translate(_TYPOGRAPHY))
+    """Without typography: wide digits, spaces between thousands, and other forms of minus."""
+    text = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
+    text = re.sub(r"(?<=\d)[ '\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3})", "", text)
+    return re.sub(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", text)
 
 
 def is_number(cell: str) -> bool:
@@ -34,7 +36,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_text(cell: str) -> bool:
-    return cell.strip().lower() not in _BLANKS and not is_number(cell)
+    return not _BLANK.fullmatch(cell.strip()) and not is_number(cell)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

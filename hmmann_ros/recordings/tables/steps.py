@@ -1,6 +1,6 @@
 """A CSV file's rows as steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +19,15 @@ _PLOTJUGGLER_TIME = "__time"
 def read_table(path: Path) -> list[Column]:
     """The columns of the data rows."""
     columns = read_columns(path, lambda name: is_episode(name) or is_time_like(name))
-    is_data = np.any([column.is_text | ~np.isnan(column.numbers) for column in columns], axis=0)
-    if not find_time(columns):
+    numeric = [column for column in columns if column.is_numeric]
+    is_data = np.any([~np.isnan(column.numbers) for column in numeric], axis=0)
+    if clock := find_time(columns):
+        is_data |= ~np.isnan(clock[1])
+    else:
         # With no clock, a row of empty cells is all that shows a step with nothing seen.
-        is_data = np.maximum.accumulate(is_data[::-1])[::-1]
+        is_remark = np.any([column.is_text for column in numeric], axis=0) & ~is_data
+        has_begun = np.maximum.accumulate(~is_remark)
+        is_data = has_begun & np.maximum.accumulate(is_data[::-1])[::-1]
     if not is_data.all():
         columns = [column.at(is_data) for column in columns]
     return columns
@@ -57,12 +62,17 @@ def sample_table(
         starts=np.flatnonzero(np.diff(experience[kept], prepend=0)),
         timed=bool(clock or schema.rate),
         rows=Rows(t, in_force, order[kept]) if newest_first or len(kept) < len(t) else None,
-        notes=tuple(
-            f"{path}: {column.texts} cells of text in the column '{column.name}' count as missing."
-            for column in chosen
-            if column.texts
-        ),
+        notes=tuple(_notes(path, chosen, [] if clock else columns)),
     )
+
+
+def _notes(path: Path, chosen: Sequence[Column], no_clocks: Sequence[Column]) -> Iterator[str]:
+    for column in chosen:
+        if column.texts:
+            yield f"{path}: text in the column '{column.name}' counts as missing."
+    for column in no_clocks:
+        if column.texts and is_time_like(column.name):
+            yield f"{path}: '{column.name}' is neither seconds nor ISO 8601, so t counts rows."
 
 
 def _filled(t: Floats) -> Floats:

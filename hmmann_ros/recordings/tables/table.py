@@ -4,8 +4,9 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, islice, pairwise, zip_longest
+from itertools import chain, compress, islice, zip_longest
 from pathlib import Path
+from statistics import mode
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ from hmmann_ros.recordings.tables.cells import Parsed, decimal_mark, is_number, 
 
 _Row: TypeAlias = list[str]
 _SEPARATORS = "\t;,|"
+_CELL = rf'(?:"[^"]*"|[^{_SEPARATORS}])+'
+_TOTALS = ("total", "totals", "sum", "mean", "average")
 _HEAD = 200
 """Lines in which the header is sought."""
 _BLOCK = 2000
@@ -58,13 +61,12 @@ def read_columns(path: Path, keeps_words: Callable[[str], bool]) -> list[Column]
 
 
 def _separator(head: Sequence[str]) -> str:
-    # Titles come first and short rows lack cells, so the long, late lines tell most.
-    lines = sorted(head[len(head) // 2 :], key=len)[-10:]
-    unquoted = ["".join(line.rstrip("\r\n").split('"')[::2]) for line in lines]
+    # Titles come first, and a row may lack cells, so the sample is the usual late line.
+    shapes = [re.sub(_CELL, "x", line) for line in head[len(head) // 2 :]] or [""]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
-    # The last resort ends every line, so that a file of one column has a separator too.
-    sample = "\n".join(line.replace("'", "") + _SEPARATORS[-1] for line in unquoted or [""])
+    # The last resort ends the line, so that a file of one column has a separator too.
+    sample = mode(shapes) + _SEPARATORS[-1]
     return sniffer.sniff(sample, _SEPARATORS).delimiter
 
 
@@ -79,7 +81,7 @@ class _Reader:
         self._numeric = _numeric_positions(head[len(head) // 2 :])
         if not self._numeric:
             raise HmmannError(
-                f"{path} has no column of numbers. "
+                f"{path} has no rows of numbers. "
                 "Give a table whose cells are parted by commas, semicolons or tabs."
             )
         self._names, first = self._header(head)
@@ -89,6 +91,8 @@ class _Reader:
         blocks: list[list[Parsed]] = [[] for _ in self._names]
         words: list[list[str]] = [[] for _ in self._names]
         while rows := list(islice(self._rows, _BLOCK)):
+            if len(rows) < _BLOCK and rows[-1][0].strip(" :").lower() in _TOTALS:
+                rows.pop()
             cells = self._transposed([row for row in rows if not self._is_remark(row)])
             for position, name in enumerate(self._names):
                 own = cells[position]
@@ -105,40 +109,31 @@ class _Reader:
         ]
 
     def _header(self, head: list[_Row]) -> tuple[list[str], int]:
-        """The names, which are on the row above the first row of numbers, and that row's place."""
-        filled = [i for i, row in enumerate(head) if "".join(row).strip()]
-        for above, first in pairwise(filled):
-            named = [cell for cell in self._numeric_cells(head[above]) if cell.strip()]
-            is_header = any(map(is_text, named)) or named == list(map(str, range(len(named) or 1)))
-            if (
-                is_header
-                and 2 * len(named) >= len(self._numeric)
-                and self._has_numbers(head[first])
-            ):
-                return [" ".join(cell.split()).lstrip("# ") for cell in head[above]], above + 1
-        first = next((i for i in filled if self._has_numbers(head[i])), 0)
-        return [f"column_{i + 1}" for i in range(max(map(len, head[first:])))], first
+        """The names, which are above the first row of numbers, and where the data starts."""
+        above: list[int] = []
+        for position, row in enumerate(head):
+            cells = [cell for cell in self._numeric_cells(row) if cell.strip()]
+            is_numbered = not position and cells[1:] and cells == list(map(str, range(len(cells))))
+            if is_numbered or any(map(is_text, cells)):
+                # A title spans too few columns to name them.
+                above += [position] * (2 * len(cells) >= len(self._numeric))
+            elif cells and (above or 2 * len(cells) > len(self._numeric)):
+                break
+        if not above:
+            return [f"column_{n + 1}" for n in range(max(map(len, head[position:])))], position
+        # A row with some numbers is data with a bad cell, unless nothing else could be the header.
+        wordy = [p for p in above if not any(map(is_number, self._numeric_cells(head[p])))]
+        header = (wordy or above)[-1]
+        return [" ".join(cell.split()).lstrip("# ") for cell in head[header]], header + 1
 
     def _numeric_cells(self, row: _Row) -> list[str]:
         return [row[position] for position in self._numeric if position < len(row)]
 
-    def _has_numbers(self, row: _Row) -> bool:
-        cells = self._numeric_cells(row)
-        return sum(map(is_number, cells)) > sum(map(is_text, cells)) or not any(map(is_text, cells))
-
     def _is_remark(self, row: _Row) -> bool:
-        """Whether a row is a repeated header, a comment or a total, rather than data."""
-        if len(row) > self._numeric[0] and row[self._numeric[0]][-1:].isdigit():
-            return False
-        cells = self._numeric_cells(row)
-        leads_with_text = self._numeric[0] == 0 and is_text(row[0])
-        is_total = leads_with_text and re.match(r"\W*(total|sum|mean|average)", row[0].lower())
-        only_text = any(map(is_text, cells)) and not any(map(is_number, cells))
-        return (
-            bool(is_total)
-            or only_text
-            or (len(row) == 1 and row[0] != "" and not is_number(row[0]))
-        )
+        """Whether a row is a repeated header, a comment or just spaces, rather than data."""
+        if len(row) == 1 < len(self._names):
+            return not is_number(row[0])
+        return row[0].strip() == self._names[0] and [cell.strip() for cell in row] == self._names
 
     def _transposed(self, rows: list[_Row]) -> list[Sequence[str]]:
         width = len(self._names)

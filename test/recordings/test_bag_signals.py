@@ -1,0 +1,147 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.bags import SPEED, ramp, write_bag
+from support.messages import detections, joints, message, odometry, point
+
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.recordings.reader import read_recordings
+from hmmann_ros.recordings.request import Request
+from hmmann_ros.settings import Settings, read_parameter_file
+from hmmann_ros.signals.choice import choose_signals
+from hmmann_ros.signals.sampler import Sampler
+
+CONFIG = Path(__file__).parents[2] / "config"
+
+
+def read(*bags, ignore=(), **settings):
+    return read_recordings(bags, Request(Settings().updated(settings), ignore))[-1]
+
+
+def stream(topic, make, count=30, rate=10):
+    return [(n / rate, topic, make(float(n))) for n in range(count)]
+
+
+def imu(value):
+    return message("sensor_msgs/msg/Imu", angular_velocity__z=value, orientation__x=value)
+
+
+def command(value):
+    return message("geometry_msgs/msg/Twist", linear__x=value)
+
+
+def wheel(value):
+    return message("acme_msgs/msg/Wheel", speed=value)
+
+
+def test_the_detection_config_follows_one_class_through_a_bag(tmp_path):
+    def seen(n):
+        return (
+            detections()
+            if n == 0
+            else detections(plate=(0.0, 0.0), **{"cup" if n != 5 else "fork": (n, -n)})
+        )
+
+    bag = write_bag(tmp_path / "run", stream("/detections", seen, 10) + ramp(10))
+    request = Request(read_parameter_file(CONFIG / "detections.yaml"))
+    (recording,) = read_recordings([bag], request)
+    cup = np.array([np.nan, 1, 2, 3, 4, np.nan, 6, 7, 8, 9])
+    np.testing.assert_equal(recording.y[:, :2], np.column_stack([cup, -cup]))
+    assert recording.u[:, 0].tolist() == list(range(10))
+
+
+def test_a_bag_gives_the_steps_that_the_same_messages_give_live(tmp_path):
+    random = np.random.default_rng(0)
+    times = np.sort(random.uniform(0, 30, 1500)).round(6)
+    events = [
+        (t, "/odom", odometry(t)) if n % 3 == 0 else (t, "/vis_a", point(t, -t))
+        for n, t in enumerate(times.tolist())
+        if not (10 < t < 14 and n % 3)
+    ]
+    sampler = Sampler(choose_signals(Settings()))
+    live = [step for t, topic, heard in events for step in sampler.feed(topic[1:], heard, t)]
+    recording = read(write_bag(tmp_path / "run", events))
+    np.testing.assert_equal(recording.y, [step.y for step in live])
+    np.testing.assert_equal(recording.u, [step.u for step in live])
+    assert recording.frame_id == "camera"
+
+
+def test_a_silence_gives_missing_steps_and_a_leap_in_time_a_new_experience(tmp_path):
+    events = ramp(20) + ramp(20, first=320) + ramp(20, first=10**6)
+    recording = read(write_bag(tmp_path / "run", events), predict=[SPEED])
+    assert np.isnan(recording.y).sum() == 298
+    assert recording.starts.tolist() == [0, 338]
+
+
+def test_a_signal_that_expands_late_is_missing_until_then(tmp_path):
+    events = [*ramp(3), (0.15, "/arm", joints(elbow=1.0, wrist=2.0))]
+    recording = read(write_bag(tmp_path / "run", events), predict=[SPEED], given=["arm.effort"])
+    np.testing.assert_equal(recording.u, [[np.nan] * 2, [np.nan] * 2, [1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("topics", "predict", "given"),
+    [
+        ({"/vis_a": point, "/odom": odometry}, ["vis_a_x", "vis_a_y"], ["trans_vel", "rot_vel"]),
+        ({"/vis_a": point, "/imu": imu}, ["vis_a_x", "vis_a_y"], []),
+        (
+            {"/imu": imu, "/odom": odometry, "/odom_raw": odometry, "/cmd_vel": command},
+            ["linear.x", "angular_velocity.z"],
+            [],
+        ),
+        ({"/l": imu, "/r": imu}, ["l.angular_velocity.z", "r.angular_velocity.z"], []),
+        ({"/arm": lambda n: joints(elbow=n, wrist=np.nan)}, ["effort.elbow"], []),
+        ({"/left": wheel, "/cmd_vel": command}, ["speed"], []),
+        ({"/cmd_vel": command, "/goal": point}, ["linear.x"], []),
+    ],
+)
+def test_with_no_signals_named_the_defaults_or_the_motion_are_used(
+    tmp_path, topics, predict, given
+):
+    events = [event for topic, make in topics.items() for event in stream(topic, make)]
+    schema = read(write_bag(tmp_path / "run", events)).schema
+    assert (list(schema.predict), list(schema.given)) == (predict, given)
+
+
+def test_a_slow_topic_does_not_pace_the_steps(tmp_path):
+    events = stream("/odom", odometry, 10, rate=1) + stream("/imu", imu, 100)
+    assert len(read(write_bag(tmp_path / "run", events)).t) == 100
+
+
+def test_a_fleet_gets_what_moves_in_any_bag_on_topics_that_all_have(tmp_path):
+    straight = write_bag(tmp_path / "a", stream("/odom", odometry) + stream("/imu", imu))
+    turning = write_bag(tmp_path / "b", stream("/odom", lambda n: odometry(0.0, n)))
+    assert read(straight, turning).schema.predict == ("linear.x", "angular.z")
+
+
+def test_joints_line_up_across_bags_that_order_them_differently(tmp_path):
+    first = write_bag(tmp_path / "a", stream("/arm", lambda n: joints(elbow=1.0, wrist=2.0)))
+    second = write_bag(tmp_path / "b", stream("/arm", lambda n: joints(wrist=2.0, elbow=1.0)))
+    assert read(first, second, predict=["arm.effort"]).y[0].tolist() == [1.0, 2.0]
+
+
+def test_ignore_takes_a_signal_or_a_whole_topic(tmp_path):
+    bag = write_bag(tmp_path / "run", stream("/odom", odometry) + stream("/imu", imu))
+    assert read(bag, ignore=["/odom"]).schema.names == ("angular_velocity.z",)
+    assert read(bag, ignore=["angular_velocity.z"]).schema.names == ("linear.x",)
+
+
+@pytest.mark.parametrize(
+    ("signal", "advice"),
+    [
+        ("odom.twist.twist.linear.x", "Did you mean '/base/odom'"),
+        ("amr.effort", "Did you mean '/arm'"),
+        ("arm.efort", "Did you mean 'arm.effort'"),
+        ("arm.effort[elbw]", r"Did you mean 'arm.effort\[elbow\]'"),
+    ],
+)
+def test_a_mistyped_path_gets_the_nearest_match(tmp_path, signal, advice):
+    events = stream("/base/odom", odometry) + stream("/arm", lambda n: joints(elbow=n, wrist=n))
+    with pytest.raises(HmmannError, match=advice):
+        read(write_bag(tmp_path / "run", events), predict=[signal])
+
+
+def test_a_bag_without_motion_says_how_to_name_signals(tmp_path):
+    with pytest.raises(HmmannError, match="--predict"):
+        read(write_bag(tmp_path / "run", stream("/goal", point)))

@@ -1,0 +1,176 @@
+"""Files as people save them give the same result as clean ones."""
+
+import numpy as np
+import pytest
+
+from hmmann_ros.errors import HmmannError
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.recordings.reader import read_recording
+from hmmann_ros.recordings.request import Request
+from hmmann_ros.settings import Settings
+
+NAN = np.nan
+TIMES = [n / 10 for n in range(8)]
+VALUES = [[1.5, 2500.25], [-0.125, NAN], [3.0, -1200.5], [0.75, 12.0]] * 2
+HEADER = "t,speed,force\n"
+BODY = "".join(f"{t},{a},{b}\n".replace("nan", "") for t, (a, b) in zip(TIMES, VALUES, strict=True))
+CLEAN = HEADER + BODY
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def each_line(change, text=CLEAN):
+    return "".join(change(n, line) + "\n" for n, line in enumerate(text.splitlines()))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, ignore=(), model=None, **settings):
+        (path := tmp_path / "run.csv").write_bytes(
+            text if isinstance(text, bytes) else text.encode()
+        )
+        return read_recording(path, Request(Settings().updated(settings), ignore, model=model))
+
+    return read
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": EUROPEAN,
+    "points between thousands": EUROPEAN.replace("2500", "2.500").replace("1200", "1.200"),
+    "commas between thousands": CLEAN.replace("2500.25", '"2,500.25"'),
+    "quoted decimal commas": each_line(lambda _, s: '"' + s.replace(";", '","') + '"', EUROPEAN),
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": EUROPEAN.replace(";", "\t"),
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "upper case": CLEAN.upper(),
+    "spaces": CLEAN.replace(",", " , "),
+    "title": "Run 7; left wheel, cold\n\n" + CLEAN,
+    "padded title": "Run 7,,\n2024,,\n,,\n" + CLEAN,
+    "settings above the header": "robot,husky,two\nrate,10,20\n" + CLEAN,
+    "blank rows": each_line(lambda n, s: s + ("\n", "\n,,", "\n ")[n % 3]),
+    "short rows": each_line(lambda _, s: s.rstrip(",")),
+    "trailing separators": each_line(lambda _, s: s + ","),
+    "words for missing": CLEAN.replace(",\n", ",#N/A\n", 1).replace(",\n", ",NaN\n"),
+    "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "text column": each_line(lambda n, s: s + (',"it\'s a; b, c"' if n else ",note")),
+    "text in another encoding": each_line(lambda n, s: s + (",é" if n else ",n")).encode("cp1252"),
+    "index from pandas": each_line(lambda n, s: f"{n - 1 if n else ''},{s}"),
+    "counter": each_line(lambda n, s: f"{s},{n + 40 if n else 'frame'}"),
+    "comment mark": "# " + CLEAN,
+    "repeated header": each_line(lambda n, s: s + "\nt,speed,force" * (n == 4)),
+    "total": CLEAN + "Total,10.25,2624.5\n",
+    "time with a unit": CLEAN.replace("t,", "Time (s),", 1),
+    "milliseconds": each_line(
+        lambda n, s: f"{(n - 1) * 100 if n else 'time_ms'},{s.split(',', 1)[1]}"
+    ),
+    "PlotJuggler": each_line(
+        lambda n, s: f"{s},{n * n}" if n else "__time,speed,force,/odom/header/stamp/nanosec"
+    ),
+}
+
+
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(read, text):
+    recording = read(text)
+    assert [name.lower() for name in recording.schema.names] == ["speed", "force"]
+    np.testing.assert_equal(recording.y, VALUES)
+    assert (recording.t.tolist(), recording.notes) == (TIMES, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ('x\n1.5\n""\nn/a\n\n2\n', [[1.5], [NAN], [NAN], [2]]),
+        ("a,b\n1,2\n,\n3,4\n,\n", [[1, 2], [NAN, NAN], [3, 4]]),
+        ("a;b\n1,250;2,500\n3,125;4,000\n", [[1.25, 2.5], [3.125, 4]]),
+        ("5.5,2\n3,4\n", [[5.5, 2], [3, 4]]),
+        ("0,1\n5.5,2\n3,4\n", [[5.5, 2], [3, 4]]),
+        ("t,1,2\n0,5,6\n1,7,8\n", [[5, 6], [7, 8]]),
+        ("time,T\n0,21\n1,20\n2,22\n", [[21], [20], [22]]),
+        ("a,b\nERR,2\n3,1e300\n5,-inf\n7,1\n", [[NAN, 2], [3, NAN], [5, NAN], [7, 1]]),
+    ],
+)
+def test_small_and_odd_tables(read, text, values):
+    np.testing.assert_equal(read(text).y, values)
+
+
+def test_a_long_file_is_read_across_blocks(read):
+    values = np.random.default_rng(0).normal(size=(4500, 2))
+    text = "a;b\n" + "".join(f"{a};{b}\n" for a, b in values).replace(".", ",")
+    np.testing.assert_equal(read(text).y, values)
+
+
+def test_dates_and_unix_nanoseconds_are_times(read):
+    assert read("date,x\n1970-01-01T00:01:00Z,1\n1970-01-01 00:01:01,5\n").t.tolist() == [60, 61]
+    assert read("%time,x\n1700000000000000000,1\n1700000001000000000,5\n").period == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("Episode,x\na,1\n,5\nb,2\nb,7\na,3\n", [0, 2, 4]),
+        ("t,x\n" + "".join(f"{n % 20},{n % 3}\n" for n in range(40)), [0, 20]),
+        ("t,x\n" + "".join(f"{n + 500 * (n > 19)},{n % 3}\n" for n in range(40)), [0, 20]),
+    ],
+)
+def test_an_episode_or_a_break_in_time_starts_an_experience(read, text, starts):
+    recording = read(text)
+    assert (recording.starts.tolist(), recording.schema.names) == (starts, ("x",))
+
+
+def test_a_file_with_the_newest_row_first_is_read_forward_in_time(read):
+    recording = read(HEADER + "".join(reversed(BODY.splitlines(keepends=True))))
+    np.testing.assert_equal(recording.y, VALUES)
+    assert recording.rows.step.tolist() == [7, 6, 5, 4, 3, 2, 1, 0]
+
+
+def test_plotjugglers_rows_of_different_topics_are_merged_into_steps(read):
+    rows = [f"{n / 10},{n * n},\n{n / 10 + 0.05},,{-n}\n" for n in range(4)]
+    recording = read("__time,/odom/speed,/imu/turn\n" + "".join(rows))
+    np.testing.assert_equal(recording.y, [[0, NAN], [1, 0], [4, -1], [9, -2]])
+
+
+def test_rows_are_thinned_only_with_a_rate(read):
+    text = "t,x\n" + "".join(f"{n / 100},{n % 7}\n" for n in range(100))
+    assert len(read(text).t) == 100
+    assert read(text, rate=10).t.tolist() == [n / 10 for n in range(10)]
+
+
+def test_columns_are_chosen_and_renamed_in_any_letter_case(read):
+    assert read(CLEAN, given=["FORCE"]).schema == Schema(("speed",), ("FORCE",))
+    assert read(CLEAN, ignore=["Speed"]).schema == Schema(("force",))
+    assert read(CLEAN, predict=["v=speed"]).schema == Schema(("v",))
+
+
+@pytest.mark.parametrize(
+    ("header", "model"),
+    [
+        ("t,B,A", Schema(("a", "b"))),
+        ("t,/odom/twist/y,/odom/twist/x", Schema(("a", "b"), (), ("odom.twist.x", "odom.twist.y"))),
+    ],
+)
+def test_a_model_finds_its_columns_by_name_or_by_path(read, header, model):
+    recording = read(f"{header}\n0,2,1\n1,4,3\n", model=model)
+    assert (recording.schema, recording.y.tolist()) == (model, [[1, 2], [3, 4]])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("", {}, "no rows of numbers"),
+        (HEADER, {}, "no rows of numbers"),
+        (CLEAN.encode("utf-16"), {}, "UTF-8"),
+        ("a\tb\n1,250\t2\n3,125\t4\n", {}, "'1,250'.*decimals or thousands"),
+        ("a,b\n1,5,2,5\n3,5,4,5\n", {}, "more cells than the header"),
+        ("a,a\n1,2\n3,4\n", {}, "'a'.*twice"),
+        ("t\n1\n2\n", {}, "left to predict"),
+        (CLEAN, {"predict": ["sped"]}, "Did you mean 'speed'"),
+        (CLEAN, {"ignore": ["forse"]}, "Did you mean 'force'"),
+        ("a,b\n1,up\n2,down\n", {"predict": ["b"]}, "is text"),
+        (CLEAN, {"model": Schema(("speed",)), "predict": ["force"]}, "for other signals"),
+    ],
+)
+def test_a_file_that_cannot_be_read_one_way_only_names_the_cause(read, text, options, cause):
+    with pytest.raises(HmmannError, match=cause):
+        read(text, **options)
