@@ -1,17 +1,75 @@
 """How loops over time are compiled."""
 
+import logging
+import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
 
 import numba
+from numba.core import config, event, types
+from numba.experimental import structref
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Contents = TypeVar("Contents")
 
 # Sums may be reordered, so that they vectorise. NaN keeps its meaning: it marks missing values.
 _ARITHMETIC = {"reassoc", "contract", "arcp"}
 
 
+def _cache_folder() -> str:
+    """numba notices a change in a kernel's own file, but not in the files of those it calls."""
+    package = Path(__file__).parent
+    shared = sorted(path for layer in ("hmm", "model") for path in (package / layer).glob("*.py"))
+    sources = b"".join(text for text in map(Path.read_bytes, shared) if b"\n@kernel" in text)
+    return str(Path(config.CACHE_DIR or package / "__pycache__") / f"{zlib.crc32(sources):08x}")
+
+
+_CACHE = _cache_folder()
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says why the first run is slow."""
+
+    announced = False
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__
+        if str(module).startswith("hmmann_ros.") and not self.announced:
+            self.announced = True
+            logging.getLogger(__package__).warning("Compiling. This happens once per install.")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, once per install, to code that runs without the GIL."""
     compile_ = numba.njit(nogil=True, cache=True, fastmath=_ARITHMETIC, error_model="numpy")
-    return cast(Function, compile_(function))
+    theirs, config.CACHE_DIR = config.CACHE_DIR, _CACHE
+    compiled = compile_(function)
+    config.CACHE_DIR = theirs
+    return cast(Function, compiled)
+
+
+@structref.register
+class _ParcelType(types.StructRef):  # type: ignore[misc]
+    pass
+
+
+class Parcel(structref.StructRefProxy, Generic[Contents]):  # type: ignore[misc]
+    """Arrays packed once for many calls: a kernel takes 0.2 µs to unpack each one passed loose."""
+
+    contents: Contents
+    """Readable in kernels only."""
+
+
+structref.define_proxy(Parcel, _ParcelType, ["contents"])
+
+
+@kernel
+def pack(contents: Contents) -> Parcel[Contents]:
+    return Parcel(contents)

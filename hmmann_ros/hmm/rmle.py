@@ -16,7 +16,7 @@ from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.compiled import kernel
 from hmmann_ros.hmm.filter import advance, correct
 
-NEGLIGIBLE = 1e-9
+NEGLIGIBLE = 1e-7
 LEAST_TRANSITION = 1e-6
 
 

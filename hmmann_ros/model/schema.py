@@ -17,3 +17,8 @@ class Schema:
     @property
     def names(self) -> tuple[str, ...]:
         return self.predict + self.given
+
+    @property
+    def patience(self) -> int:
+        """For how many missing steps a label lasts: a second's worth, or 10 without a rate."""
+        return max(round(self.rate or 10), 1)
