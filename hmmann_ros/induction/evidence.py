@@ -1,0 +1,129 @@
+"""The score of a way to divide steps among states: what the search climbs."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.compiled import kernel
+from hmmann_ros.hmm.viterbi import best_path
+from hmmann_ros.induction.fitting import Prior, fit_signatures
+from hmmann_ros.model.lens import Lens
+from hmmann_ros.model.signatures import Signatures, measure, score
+
+_VETO = 1e9
+
+
+class Temperament(NamedTuple):
+    """How readily a lens's evidence is believed."""
+
+    reluctance: float
+    """What the cost of describing each switch is multiplied by."""
+    least_run: float
+    """A state whose runs are shorter on average only collects outliers."""
+    price: float
+    """What a concept must gain; see `reduce`."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A sample of steps seen through one lens. A path gives each a state, from 0 without gaps."""
+
+    lens: Lens
+    stride: int
+    rows: Ints
+    """N: the steps in the sample."""
+    first: Bools
+    """N: where the sample breaks."""
+    features: Floats
+    """N x D, none missing."""
+    prior: Prior
+    temperament: Temperament
+
+    def subset(self, chosen: Bools) -> "Evidence":
+        pieces = np.cumsum(self.first)[chosen]
+        first = np.diff(pieces, prepend=-1) != 0
+        return replace(self, rows=self.rows[chosen], first=first, features=self.features[chosen])
+
+    def members(self, path: Ints) -> Iterator[Floats]:
+        return (self.features.compress(path == k, axis=0) for k in range(path.max() + 1))
+
+    def moments(self, path: Ints) -> Floats:
+        """K x D x D: all that a fit needs to know of each state's steps."""
+        return np.array([members.T @ members for members in self.members(path)])
+
+    def fit(self, moments: Floats) -> tuple[Signatures, Floats]:
+        """The states' signatures, and the log evidence of each."""
+        return fit_signatures(self.prior, moments)
+
+    def worth(self, moments: Floats) -> float:
+        return float(self.fit(moments)[1].sum())
+
+    def score(self, path: Ints) -> float:
+        return self.worth(self.moments(path)) - self.path_cost(path)
+
+    def path_cost(self, path: Ints) -> float:
+        """Nats to say where the switches are and what they lead to."""
+        switched = path[1:] != path[:-1]
+        steps, switches = len(path), np.count_nonzero(switched & ~self.first[1:])
+        sizes = np.bincount(path)
+        choices = max(np.count_nonzero(sizes) - 1, 1)
+        places = math.lgamma(steps) - math.lgamma(switches + 1) - math.lgamma(steps - switches)
+        cost = places + math.log(switches + 1) + switches * math.log(choices)
+        visits = np.bincount(path[:-1][switched], minlength=len(sizes))
+        fleeting = np.count_nonzero(sizes < self.temperament.least_run * visits)
+        return float(self.temperament.reluctance * cost + _VETO * fleeting)
+
+    def switch_cost(self, path: Ints, states: int) -> float:
+        """What one more switch would add to `path_cost`."""
+        switches = np.count_nonzero(path[1:] != path[:-1])
+        odds = max(4, (len(path) - switches) / (switches + 1))
+        return self.temperament.reluctance * math.log(max(states - 1, 1) * odds)
+
+    def table(self, path: Ints) -> Floats:
+        """N x K: each step's score in each state. Steps at -1 belong to none."""
+        signatures, _ = self.fit(self.moments(path))
+        table = np.empty((len(path), len(signatures.support)))
+        for k, whitener in enumerate(signatures.whiteners):
+            _score_errors(signatures, k, self.features @ whitener.T, path, table)
+        return table
+
+    def errors(self, path: Ints) -> Floats:
+        """N x D: each step's whitened errors in its own state."""
+        errors = np.empty_like(self.features)
+        for k, whitener in enumerate(self.fit(self.moments(path))[0].whiteners):
+            errors[path == k] = self.features[path == k] @ whitener.T
+        return errors
+
+    def decode(self, table: Floats, switch_cost: float) -> Ints:
+        states = table.shape[1]
+        switches = (np.eye(states) - 1) * switch_cost
+        return best_path(np.full(states, -switch_cost), switches, table, self.first).path
+
+    def refine(self, path: Ints, rounds: int, states: int = 0) -> Ints:
+        """Viterbi training. Switches cost what they would among `states`, if that is given."""
+        path = compact(path)
+        for _ in range(rounds):
+            if not path.any():
+                break
+            cost = self.switch_cost(path, states or path.max() + 1)
+            before, path = path, compact(self.decode(self.table(path), cost))
+            if np.array_equal(before, path):
+                break
+        return path
+
+
+def compact(path: Ints) -> Ints:
+    """Renumber the states so that none is empty."""
+    numbers: Ints = np.cumsum(np.bincount(path) > 0) - 1
+    return numbers[path]
+
+
+@kernel
+def _score_errors(signatures: Signatures, k: int, errors: Floats, path: Ints, out: Floats) -> None:
+    for t in range(len(path)):
+        peak, distance, weight = measure(signatures, k, errors[t], path[t] == k)
+        out[t, k] = score(peak, distance, weight)

@@ -1,0 +1,67 @@
+"""What the networks are trained on: their inputs at one step, and the change that followed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.compiled import kernel
+from hmmann_ros.model.network import input_count, is_judged, remember
+from hmmann_ros.model.steps import Steps
+
+_MOST_PER_STATE = 8000
+
+
+class Examples(NamedTuple):
+    rows: Ints
+    """N: the steps that are predicted."""
+    inputs: Floats
+    """N x I, as of the step before."""
+    targets: Floats
+    """N x d, NaN where a prediction would not be judged."""
+
+    def where(self, chosen: Bools | Ints | slice) -> "Examples":
+        return Examples(*(part[chosen] for part in self))  # type: ignore[arg-type]
+
+
+def examples(standard: Steps, pace: Floats, path: Ints, patience: int) -> Examples:
+    """Of each state on `path`, up to a bound. Inputs come from the code that a tracker runs."""
+    chosen = np.zeros(len(path), dtype=bool)
+    for state in range(path.max() + 1):
+        steps = np.flatnonzero(path == state)
+        chosen[steps[:: -(-len(steps) // _MOST_PER_STATE) or 1]] = True
+    rows, width = np.flatnonzero(chosen), input_count(len(pace), standard.predicted)
+    out = Examples(rows, np.zeros((len(rows), width)), np.empty((len(rows), standard.predicted)))
+    _collect(standard.values, standard.first, chosen, pace, patience, out.inputs, out.targets)
+    return out.where(~np.isnan(out.targets).all(axis=1))
+
+
+def recent_values(standard: Steps, rows: Ints, depth: int) -> Floats:
+    """depth x N x (1 + S): [1, values] for the steps before each row, oldest first."""
+    values = np.nan_to_num(standard.values[np.maximum(rows - np.arange(depth, 0, -1)[:, None], 0)])
+    return np.concatenate([np.ones((depth, len(rows), 1)), values], axis=2)
+
+
+@kernel
+def _collect(
+    values: Floats,
+    first: Bools,
+    chosen: Bools,
+    pace: Floats,
+    patience: int,
+    inputs: Floats,
+    targets: Floats,
+) -> None:
+    now, no_change = np.zeros(inputs.shape[1]), np.zeros(targets.shape[1])
+    streaks, n = np.zeros(len(pace), dtype=np.int64), 0
+    for t in range(len(values)):
+        if first[t]:
+            streaks[:] = 0
+        if chosen[t]:
+            for i in range(len(now)):
+                inputs[n, i] = now[i]
+            for j in range(targets.shape[1]):
+                change = (values[t, j] - now[1 + j]) / pace[j]
+                targets[n, j] = change if is_judged(streaks[j], change) else np.nan
+            n += 1
+        remember(now, streaks, pace, values[t], no_change, patience)

@@ -1,0 +1,77 @@
+"""The lens for switching functions: each state is a network that predicts the next change.
+
+The networks share a fixed bank of cosine units, so that training one is a linear regression.
+Their likelihood can be believed in full, but only if it leaves nothing but noise.
+"""
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.induction.correlation import correlation_time, windows
+from hmmann_ros.induction.evidence import Evidence, Temperament
+from hmmann_ros.induction.fitting import Prior
+from hmmann_ros.induction.sample import breaks, normalise, plain_lens, sample_rows
+from hmmann_ros.model.lens import NO_LAG
+from hmmann_ros.model.steps import Steps
+
+TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, price=0.03)
+_MOST_ROWS, _LEAST_ROWS = 2000, 40
+_MOST_SIGNALS = 12
+_ROWS_PER_SIGNAL = 100
+_HARMONICS, _MOST_BANKS = 32, 2
+_OFF = 1e6
+_SMOOTH, _WHITE = 2.5, 1.25
+"""Correlation times: of changes that are oversampled, and of errors that are noise."""
+
+
+def laws(standard: Steps, signals: Ints, focus: Bools) -> Evidence | None:
+    """None if the signals are too many, too patchy or too smooth to be sampled step by step."""
+    predicted = signals[signals < standard.predicted]
+    if len(signals) > _MOST_SIGNALS or not len(predicted):
+        return None
+    values = [(j, 1, NO_LAG, 0) for j in signals]
+    changes = [(j, 0, 1, 0) for j in predicted]
+    lags = [(j, lag, lag + 1, 0) for j in predicted for lag in (1, 2)]
+
+    def seen(columns: list[tuple[int, int, int, int]]) -> Floats:
+        return plain_lens(columns).features(standard.values, standard.first, rows)
+
+    rows = sample_rows(standard, 1, _MOST_ROWS, focus)
+    complete = ~np.isnan(seen(values + changes)).any(axis=1)
+    rows = rows[complete]
+    if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), len(complete) / 2):
+        return None
+    targets = seen(changes)[:, 1:]
+    if np.median(correlation_time(windows(targets, 16))) > _SMOOTH:
+        return None
+
+    banks = [[(j, 1, NO_LAG, n + 1) for n in range(_HARMONICS)] for j in signals]
+    linear = _misfit(seen(values), targets)
+    gains = np.array([(linear - _misfit(seen(values + bank), targets)).max() for bank in banks])
+    useful = [banks[j] for j in np.argsort(-gains)[:_MOST_BANKS] if gains[j] > 1.2 * _HARMONICS]
+    columns = values + lags + [unit for bank in useful for unit in bank] + changes
+    lens, features = normalise(plain_lens(columns), np.nan_to_num(seen(columns)))
+
+    is_target = np.arange(len(lens.signal)) >= len(lens.signal) - len(changes)
+    is_lag, is_cosine = lens.far > 1, lens.harmonic > 0
+    # A state is linear, linear with memory, or curved a little or a lot.
+    kinds = [(_OFF, _OFF), (0.1, _OFF), (_OFF, 1.0), (_OFF, 0.01)][: 4 if useful else 2]
+    roughness, plain = (lens.harmonic / 4) ** 2, np.where(is_target, 0.003, 0.1)
+    ridges = [np.select([is_lag, is_cosine], [a, b * roughness], plain) for a, b in kinds]
+    prior = Prior(1.0 * is_target, np.array(ridges), 1e-4 * is_target, np.ones((len(plain),) * 2))
+    return Evidence(lens, 1, rows, breaks(standard, rows, 1), features, prior, TEMPERAMENT)
+
+
+def leaves_noise(evidence: Evidence, path: Ints) -> bool:
+    """Whether neither the errors nor their sizes say anything of the next ones."""
+    errors = evidence.errors(path)[:, evidence.prior.weights > 0].clip(-3, 3)
+    time = (correlation_time(errors) + correlation_time(np.abs(errors))) / 2
+    return bool(time.max() < _WHITE + 3 / np.sqrt(len(path)))
+
+
+def _misfit(inputs: Floats, targets: Floats) -> Floats:
+    """Each target's negative log-likelihood under one linear regression."""
+    gram = inputs.T @ inputs + 1e-6 * np.eye(inputs.shape[1])
+    errors = targets - inputs @ np.linalg.solve(gram, inputs.T @ targets)
+    misfit: Floats = len(targets) / 2 * np.log(errors.var(axis=0) + 1e-4 * targets.var() + 1e-12)
+    return misfit

@@ -1,0 +1,70 @@
+"""From many states to the concepts that are worth telling apart."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from hmmann_ros.arrays import Floats, Ints
+from hmmann_ros.induction.evidence import Evidence
+
+
+def reduce(evidence: Evidence, path: Ints, known: Ints, detail: float) -> Ints:
+    """Take states away one by one, and return the path whose evidence best pays their price.
+
+    Given enough steps, any difference is significant. So the price grows with the data, as the
+    evidence does: a concept with a share f of the steps costs in proportion to the root of f.
+    Halving a large concept is dear, and keeping a rare, distinct one is cheap.
+
+    `known` is each step's present concept, or 0. Two of those are never merged.
+    """
+    price = evidence.temperament.price / detail**2 * _contrast(evidence, path) * len(path)
+
+    def value(path: Ints) -> float:
+        return evidence.score(path) - price * float(np.sqrt(np.bincount(path) / len(path)).sum())
+
+    ladder = [path]
+    while fewer := [evidence.refine(p, 2) for p in _removals(evidence, ladder[-1], known)]:
+        ladder.append(max(fewer, key=evidence.score))
+    return evidence.refine(max(reversed(ladder), key=value), 3)
+
+
+def _contrast(evidence: Evidence, path: Ints) -> float:
+    """How much the features differ between states. One of noise adds next to nothing.
+
+    The more features differ, the more ways there are to find a difference, so breadth adds too.
+    """
+    moments = evidence.moments(path)
+    together, apart = evidence.fit(moments.sum(axis=0)[None])[0], evidence.fit(moments)[0]
+    gains = np.average(apart.offsets, axis=0, weights=apart.support) - together.offsets[0]
+    weights = apart.weights[apart.inputs :]
+    gains = np.maximum(gains[apart.inputs :], 0) / weights
+    breadth = np.sum(gains / (gains + 0.1))
+    return float(weights @ np.sqrt(gains) * breadth**0.25)
+
+
+def _removals(evidence: Evidence, path: Ints, known: Ints) -> Iterator[Ints]:
+    """The two likeliest merges, and the path without the state that is missed least."""
+    states = path.max() + 1
+    heirs = {np.bincount(path[known == concept]).argmax() for concept in set(known) - {0}}
+    pairs = [pair for pair in combinations(range(states), 2) if not heirs.issuperset(pair)]
+    if not pairs:
+        return
+    moments, (a, b) = evidence.moments(path), np.transpose(pairs)
+    worth = evidence.fit(moments)[1]
+    merged = [np.where(path == j, i, path) for i, j in pairs]
+    gains = evidence.fit(moments[a] + moments[b])[1] - worth[a] - worth[b]
+    gains -= [evidence.path_cost(candidate) for candidate in merged]
+    yield from (merged[n] for n in np.argsort(-gains)[:2])
+
+    table = evidence.table(path)
+    losses = _losses(table)
+    losses[list(heirs)] = np.inf
+    others = np.delete(table, losses.argmin(), axis=1)
+    yield evidence.decode(others, evidence.switch_cost(path, states))
+
+
+def _losses(table: Floats) -> Floats:
+    """For each state, what its steps would lose in their second best."""
+    ranked = np.sort(table, axis=1)
+    return np.bincount(table.argmax(axis=1), ranked[:, -1] - ranked[:, -2], table.shape[1])

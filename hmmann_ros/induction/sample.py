@@ -1,0 +1,64 @@
+"""The signals and steps that the search looks at, so that its cost does not grow with the data."""
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.induction.correlation import windows
+from hmmann_ros.model.lens import Lens
+from hmmann_ros.model.steps import Steps
+
+_MOST_SIGNALS = 32
+_STRETCH = 250
+
+
+def distinct_signals(standard: Steps) -> Ints:
+    """Leave out constants and copies, and of very many signals those that say least of regimes."""
+    values = standard.values[:: max(1, len(standard.values) // 20_000)]
+    values = np.nan_to_num(values)
+    products = values.T @ values
+    sizes = np.sqrt(np.diag(products))
+    copies = np.tril(np.abs(products) >= (1 - 1e-9) * np.outer(sizes, sizes), -1) & (sizes > 0)
+    varying = np.flatnonzero((sizes > 0) & ~copies.any(axis=1))
+    blocks = windows(values, 16)
+    slow_variance = blocks.mean(axis=0).var(axis=0) + blocks.std(axis=0).var(axis=0)
+    return np.sort(varying[np.argsort(-slow_variance[varying])[:_MOST_SIGNALS]])
+
+
+def sample_rows(standard: Steps, stride: int, most: int, focus: Bools) -> Ints:
+    """Every `stride`th step at which something is seen, or else even stretches of those.
+
+    Up to a third of the stretches are those with the most steps in `focus`.
+    """
+    rows = np.flatnonzero(standard.seen)[::stride]
+    stretch = np.arange(len(rows)) // _STRETCH
+    if len(rows) <= most:
+        return rows
+    wanted = np.bincount(stretch, focus[rows])
+    urgent = np.argsort(-wanted)[: min(np.count_nonzero(wanted), most // _STRETCH // 3)]
+    even = np.linspace(0, stretch[-1], most // _STRETCH - len(urgent)).round()
+    return rows[np.isin(stretch, [*urgent, *even])]
+
+
+def breaks(standard: Steps, rows: Ints, stride: int) -> Bools:
+    """Where a row does not follow on from the one before."""
+    experience = np.cumsum(standard.first)[rows]
+    apart: Bools = (np.diff(experience, prepend=0) > 0) | (np.diff(rows, prepend=0) > 10 * stride)
+    return apart
+
+
+def plain_lens(columns: list[tuple[int, int, int, int]]) -> Lens:
+    """From the signal, near lag, far lag and harmonic of each feature after the constant."""
+    signal, near, far, harmonic = np.array([(0, 0, 0, 0), *columns]).T.copy()
+    return Lens(signal, near, far, harmonic, np.zeros(len(signal)), np.ones(len(signal)))
+
+
+def normalise(lens: Lens, features: Floats) -> tuple[Lens, Floats]:
+    """Centre and scale the features of a plain lens, but for the constant and the cosines."""
+    linear = (lens.harmonic == 0) & (np.arange(len(lens.signal)) > 0)
+    centre, scale = features.mean(axis=0) * linear, features.std(axis=0)
+    scale = np.where(linear & (scale > 1e-9), scale, 1.0)
+    return lens._replace(centre=centre, scale=scale), (features - centre) / scale
+
+
+def reorder(lens: Lens, features: Floats, order: Ints) -> tuple[Lens, Floats]:
+    return Lens(*(part[order] for part in lens)), np.ascontiguousarray(features[:, order])

@@ -1,0 +1,83 @@
+"""The lens for real sensors: where the signals are, how they move, and how they go together.
+
+No small model explains such data, and its likelihood would take every detail for a new state. So
+each feature counts only as often as it brings independent news. One that holds its level and
+jumps counts at every step; one that glides or drifts counts once in many.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.hmm.chain import runs
+from hmmann_ros.induction.correlation import correlation_time, windows
+from hmmann_ros.induction.evidence import Evidence, Temperament
+from hmmann_ros.induction.fitting import Prior
+from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, sample_rows
+from hmmann_ros.model.lens import NO_LAG
+from hmmann_ros.model.steps import Steps
+
+TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, price=0.05)
+_MOST_ROWS = 6000
+_WINDOW = 16
+_VALUE_BLUR, _CHANGE_BLUR = 0.02, 0.003
+_COUPLING = 0.7
+"""Below 1, so that a shift counts for more when many signals show it."""
+
+
+def texture(standard: Steps, signals: Ints, stride: int, focus: Bools) -> Evidence:
+    predicted = signals[signals < standard.predicted]
+    values = [(j, 0, NO_LAG, 0) for j in signals]
+    lens = plain_lens(values + [(j, 0, stride, 0) for j in predicted])
+    rows = sample_rows(standard, stride, _MOST_ROWS, focus)
+    features = _filled(lens.features(standard.values, standard.first, rows))
+    lens, features = normalise(lens, _despiked(features))
+
+    # Fast features come first, so that drift cannot explain them away.
+    is_change = lens.far > 0
+    order = np.lexsort((correlation_time(features), is_change))
+    lens, features = reorder(lens, features, order)
+
+    # A window cuts a correlation time short, and the longer the time the more.
+    local_time = np.median(correlation_time(windows(features, _WINDOW)), axis=0) ** 1.5
+    weights, blur = 1 / local_time, np.where(is_change, _CHANGE_BLUR, _VALUE_BLUR)
+    ridges = np.full((1, len(order)), 0.5)
+    weights[0], blur[0], ridges[0, 0] = 0, 0, 0.01
+    coupling = np.where(lens.signal[:, None] == lens.signal, 1.0, _COUPLING)
+    prior, first = Prior(weights, ridges, blur, coupling), breaks(standard, rows, stride)
+    return Evidence(lens, stride, rows, first, features, prior, TEMPERAMENT)
+
+
+def discount_drift(evidence: Evidence, path: Ints) -> Evidence:
+    """Lower the weight of features that wander within the runs of a fine path."""
+    starts, ends = runs(path, evidence.first)
+    longest = np.argsort(starts - ends)[:60]
+    starts, ends = starts[longest], ends[longest]
+    times = [correlation_time(evidence.features[a:b]) for a, b in zip(starts, ends, strict=True)]
+    time = np.exp(np.average(np.log(times), axis=0, weights=ends - starts))
+    weights = np.minimum(evidence.prior.weights, 1 / time)
+    return replace(evidence, prior=evidence.prior._replace(weights=weights))
+
+
+def _filled(features: Floats) -> Floats:
+    """Fill each gap with the values before it, mirrored: a held value would look like rest."""
+    for column in features.T:
+        missing = np.isnan(column)
+        if missing.all():
+            column[:] = 0
+        elif missing.any():
+            steps = np.arange(len(column))
+            depth = steps - np.maximum.accumulate(np.where(missing, -1, steps))
+            sources = np.abs(np.cumsum(~missing) - depth) % np.count_nonzero(~missing)
+            column[missing] = column[~missing][sources[missing]]
+    return features
+
+
+def _despiked(features: Floats) -> Floats:
+    """Pull in the one or two values of a window that stand far out from the rest of it."""
+    blocks = windows(features, _WINDOW)
+    middle = np.median(blocks, axis=0)
+    reach = 2.5 * np.sort(np.abs(blocks - middle), axis=0)[-3] + 0.3 * features.std(axis=0)
+    window = np.minimum(np.arange(len(features)) // _WINDOW, len(middle) - 1)
+    return features.clip((middle - reach)[window], (middle + reach)[window])
