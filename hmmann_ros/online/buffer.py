@@ -1,0 +1,112 @@
+"""The experience that induction learns from: bounded, and with examples of every concept."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.hmm.chain import runs
+from hmmann_ros.model.model import Model
+from hmmann_ros.model.steps import Steps
+
+_SECTION = "buffer"
+_CHUNKS = 120
+_CHUNK_SECONDS, _CHUNK_STEPS = 5, (50, 500)
+_LONG_RUN = 10
+"""In chunks. More of one unbroken run teaches little."""
+
+
+class Experience(NamedTuple):
+    values: Floats
+    first: Bools
+    concept: Ints
+    serial: Ints
+    """Counts every step that was ever added."""
+
+    def where(self, kept: Bools) -> "Experience":
+        broken = self.first | ~np.roll(kept, 1)
+        return Experience(self.values[kept], broken[kept], self.concept[kept], self.serial[kept])
+
+
+class Buffer:
+    """Steps leave a chunk at a time, from what there is most of."""
+
+    def __init__(self, predicted: int, signals: int, rate: float) -> None:
+        self._predicted = predicted
+        self._chunk = int(np.clip(_CHUNK_SECONDS * rate, *_CHUNK_STEPS))
+        none = np.zeros(0, dtype=np.int64)
+        self._parts = [Experience(np.zeros((0, signals)), none.astype(bool), none, none)]
+        self._pending = self.added = 0
+
+    @property
+    def capacity(self) -> int:
+        return _CHUNKS * self._chunk
+
+    def add(self, values: Floats, first: Bools, concept: Ints) -> None:
+        self._parts.append(Experience(values, first, concept, self.added + np.arange(len(first))))
+        self.added += len(first)
+        self._pending += len(first)
+        if self._pending >= 4 * self._chunk:
+            self.contents()
+
+    def contents(self) -> Experience:
+        whole = Experience(*map(np.concatenate, zip(*self._parts, strict=True)))
+        if len(whole.first) >= self.capacity + self._chunk:
+            whole = whole.where(self._keepers(whole))
+        whole.first[:1] = True
+        self._parts, self._pending = [whole], 0
+        return whole
+
+    def steps(self, experience: Experience) -> Steps:
+        return Steps(experience.values, self._predicted, experience.first)
+
+    def relabel(self, serial: Ints, concept: Ints) -> None:
+        """Give these steps, as far as they are still here, these concepts."""
+        whole = self.contents()
+        whole.concept[np.isin(whole.serial, serial)] = concept[np.isin(serial, whole.serial)]
+
+    def attach(self, model: Model) -> Model:
+        return model.with_section(_SECTION, self.contents()._asdict())
+
+    def restore(self, model: Model) -> None:
+        saved: Mapping[str, Any] = model.section(_SECTION)
+        if saved and len(saved["serial"]):
+            self._parts, self.added = [Experience(**saved)], int(saved["serial"][-1]) + 1
+
+    def _keepers(self, whole: Experience) -> Bools:
+        chunks = len(whole.first) // self._chunk
+        chunk = np.arange(chunks * self._chunk) // self._chunk
+        _, label = np.unique(whole.concept[: len(chunk)], return_inverse=True)
+        seen = self.steps(whole).seen[: len(chunk)]
+        cells = chunk * (label.max() + 1) + label
+        counts = np.bincount(cells, seen, chunks * (label.max() + 1)).reshape(chunks, -1)
+        kept = _shortlist(counts)
+        while len(kept) > _CHUNKS:
+            kept = np.delete(kept, _most_expendable(counts[kept]))
+        return np.append(np.isin(chunk, kept), np.ones(len(whole.first) - len(chunk), dtype=bool))
+
+
+def _rarity(counts: Floats) -> Floats:
+    """For each chunk, the shares that it holds of all concepts' steps, added up."""
+    return counts @ (1 / np.maximum(counts.sum(axis=0), 1))
+
+
+def _shortlist(counts: Floats) -> Ints:
+    """Of a whole recording, the rarest chunks and an even spread of the rest."""
+    if len(counts) <= 2 * _CHUNKS:
+        return np.arange(len(counts))
+    even = np.linspace(0, len(counts) - 1, _CHUNKS).astype(np.int64)
+    richest = np.argsort(-counts, axis=0, kind="stable")[:_LONG_RUN]
+    return np.union1d(even, richest)
+
+
+def _most_expendable(counts: Floats) -> int:
+    """An empty chunk, or the start of a long run, or else the oldest of the commonest kind."""
+    rarity = _rarity(counts)
+    pure = counts.max(axis=1) >= 0.9 * counts.sum(axis=1)
+    starts, ends = runs(np.where(pure, counts.argmax(axis=1), -1), ~pure)
+    longest = (ends - starts).argmax()
+    if rarity.min() > 0 and ends[longest] - starts[longest] > _LONG_RUN:
+        return int(starts[longest])
+    return int((rarity <= 1.5 * rarity.min()).argmax())

@@ -1,0 +1,101 @@
+"""Where slow jobs run: in line, or in a process of their own, which leaves the GIL to the node."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from threading import Thread
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Helper:
+    """Runs each job before `submit` returns."""
+
+    def submit(self, job: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        self._start(lambda: _settle(future, lambda: self._run(job, arguments)))
+        return future
+
+    def prepare(self) -> None:
+        """A job will come soon."""
+
+    def close(self) -> None:
+        """Abandon the job in hand."""
+
+    def _start(self, task: Callable[[], None]) -> None:
+        task()
+
+    def _run(self, job: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        return job(*arguments)
+
+
+class HelperProcess(Helper):
+    """Runs one job at a time, on one core at low priority. It ends when its parent does."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def prepare(self) -> None:
+        if self._process and self._process.poll() is None:
+            return
+        self._connection, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(theirs.fileno())],
+                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is for the node, which then closes this.
+            )
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+    def _start(self, task: Callable[[], None]) -> None:
+        self.prepare()
+        Thread(target=task, name="hmmann helper", daemon=True).start()
+
+    def _run(self, job: Callable[..., Result], arguments: tuple[Any, ...]) -> Any:
+        try:
+            self._connection.send((job, arguments))
+            result, error = self._connection.recv()
+        except (EOFError, OSError) as error:
+            raise RuntimeError("its process died, perhaps for lack of memory") from error
+        if error:
+            raise RuntimeError(error)
+        return result
+
+
+def _settle(future: Future[Result], compute: Callable[[], Result]) -> None:
+    try:
+        future.set_result(compute())
+    except Exception as error:
+        future.set_exception(error)
+
+
+def _serve(connection: Connection) -> None:
+    os.nice(10)
+    import hmmann_ros.online.improve  # noqa: F401  Loaded while the node collects experience.
+
+    with suppress(EOFError, ConnectionError):
+        while True:
+            job, arguments = connection.recv()
+            try:
+                reply = job(*arguments), None
+            except Exception as error:
+                reply = None, f"{type(error).__name__}: {error}"
+            connection.send(reply)
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])))

@@ -1,0 +1,45 @@
+"""One induction from the buffer, and the test that its model must pass."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Floats, Ints
+from hmmann_ros.induction.induce import Induced, Past, induce
+from hmmann_ros.model.hindsight import trace
+from hmmann_ros.model.model import Model
+from hmmann_ros.model.network import TAILS
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.model.signatures import ALARM
+from hmmann_ros.model.steps import Steps
+
+
+class Lesson(NamedTuple):
+    steps: Steps
+    concept: Ints
+    schema: Schema
+    model: Model | None
+    detail: float
+    seed: int
+
+
+def improve(lesson: Lesson) -> Induced | None:
+    """A model that keeps the present one's ids, or None if it explains the steps less well."""
+    steps, concept, schema, present, detail, seed = lesson
+    past = Past(concept, present.next_id) if present else None
+    induced = induce(steps, schema, seed=seed, detail=detail, past=past)
+    if present is None:
+        return induced
+    gains = _explanation(induced.model, steps) - _explanation(present, steps)
+    # Two models that differ by chance alone explain the steps equally well.
+    return induced if gains.mean() >= -2 * gains.std() / np.sqrt(len(gains)) else None
+
+
+def _explanation(model: Model, steps: Steps) -> Floats:
+    """The log density of each step under the model's prediction, less a charge if unfamiliar."""
+    result = trace(model.core, steps)
+    spread = result.spread[:-1]
+    errors = (steps.values[1:, : steps.predicted] - result.prediction[:-1]) / spread
+    densities = -np.log(spread) - (TAILS + 1) / 2 * np.log1p(errors.clip(-1e9, 1e9) ** 2 / TAILS)
+    explanation = np.nansum(densities, axis=1) - ALARM * (result.state[1:] == 0)
+    return np.asarray(explanation[~steps.first[1:]])

@@ -1,0 +1,156 @@
+"""The only writer of the model: it buffers steps, adapts to them, and induces when needed."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.induction.induce import Induced, check_size
+from hmmann_ros.model.model import Model
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.model.steps import ABSURD, Steps
+from hmmann_ros.online.adaptation import Adapter
+from hmmann_ros.online.buffer import Buffer, Experience
+from hmmann_ros.online.chronicle import Chronicle
+from hmmann_ros.online.helper import Helper
+from hmmann_ros.online.improve import Lesson, improve
+from hmmann_ros.online.schedule import Schedule
+from hmmann_ros.structure.routines import Routines
+
+
+class Batch(NamedTuple):
+    """Steps, and what the tracker made of them."""
+
+    values: Floats
+    first: Bools
+    concept: Ints
+    surprise: Floats
+
+
+class Edition(NamedTuple):
+    """A model to label with. One with the same `generation` differs only in numbers and names."""
+
+    model: Model
+    routines: Routines
+    generation: int
+
+
+@dataclass(eq=False)
+class Learner:
+    schema: Schema
+    rate: float
+    detail: float
+    seed: int
+    helper: Helper
+    log: Callable[[str, str], None]
+    current: Edition | None
+
+    def __post_init__(self) -> None:
+        model = self.current.model if self.current else None
+        self._buffer = Buffer(len(self.schema.predict), len(self.schema.names), self.rate)
+        if model:
+            self._buffer.restore(model)
+        self._chronicle = Chronicle(model)
+        self._schedule = Schedule(self.rate, self._buffer.added, self._buffer.capacity)
+        self._adapter: Adapter | None = None
+        self._job: tuple[Future[Any], Callable[[Any], None]] | None = None
+        self._inducing = self._wanted = False
+        self.inductions = 0
+        self.error = ""
+
+    @property
+    def busy(self) -> bool:
+        return self._inducing or self._wanted
+
+    def absorb(self, batch: Batch) -> None:
+        values, first, concept, surprise = batch
+        values[~(np.abs(values) < ABSURD)] = np.nan
+        seen = Steps(values, len(self.schema.predict), first).seen
+        self._buffer.add(values, first, concept)
+        self._chronicle.add(concept, first)
+        self._schedule.observe(seen, seen & (concept == 0), surprise)
+        self._wanted |= self._schedule.due and not self._inducing
+        if self.current:
+            model = self.current.model
+            states = {id_: state for state, id_, _ in model.meanings}
+            self._adapter = self._adapter or Adapter(model)
+            self._adapter.learn(
+                values, first, np.array([states.get(c, 0) for c in concept.tolist()])
+            )
+            self.current = self.current._replace(model=self._adapter.applied_to(model))
+
+    def request_induction(self) -> None:
+        check_size(self._buffer.steps(self._buffer.contents()))
+        self._wanted = True
+
+    def rename(self, concepts: Mapping[int, str], routines: Mapping[int, str]) -> None:
+        """Give the names whose ids exist."""
+        if self.current:
+            model, level, generation = self.current
+            ids = [concept.id for concept in model.concepts]
+            model = model.renamed({id_: concepts[id_] for id_ in ids if id_ in concepts})
+            if any(level.names.get(id_, "") != name for id_, name in routines.items()):
+                level = level.renamed({id_: routines[id_] for id_ in level.ids if id_ in routines})
+            self.current = Edition(model, level, generation)
+
+    def attend(self) -> bool:
+        """Start the slow job that is due, and take in one that has ended. True if one has."""
+        if not self._job and self._wanted:
+            self._begin_induction()
+        elif not self._job and self.current and self._chronicle.has_news:
+            fit = partial(Routines.fit, previous=self.current.routines)
+            self._job = self.helper.submit(fit, self._chronicle.read()), self._take_routines
+        if not self._job or not self._job[0].done():
+            return False
+        (future, take), self._job = self._job, None
+        if error := future.exception():
+            self.error = f"Learning failed: {error}. Labelling goes on as before."
+            self.log("error", self.error)
+            self._schedule.ended(fruitful=False)
+        else:
+            self.error = ""
+            take(future.result())
+        self._inducing = False
+        return True
+
+    def whole_model(self) -> Model:
+        """The model with all that a restart needs to go on learning."""
+        assert self.current
+        model = self.current.routines.attach(replace(self.current.model, origin="node"))
+        return self._chronicle.attach(self._buffer.attach(model))
+
+    def _begin_induction(self) -> None:
+        experience = self._buffer.contents()
+        model = replace(self.current.model, sections={}) if self.current else None
+        steps = self._buffer.steps(experience)
+        lesson = Lesson(steps, experience.concept, self.schema, model, self.detail, self.seed)
+        self._inducing, self._wanted = True, False
+        self._schedule.began()
+        self._job = self.helper.submit(improve, lesson), partial(self._take_model, experience)
+
+    def _take_model(self, experience: Experience, induced: Induced | None) -> None:
+        names = {c.id: c.name for c in self.current.model.concepts} if self.current else {}
+        new = [c for c in induced.model.concepts if c.id not in names] if induced else []
+        self._schedule.ended(fruitful=bool(new))
+        if induced is None:
+            self.log("info", "Kept the model: a new one explained the experience less well.")
+            return
+        model = induced.model.renamed({c.id: names.get(c.id, "") for c in induced.model.concepts})
+        self._buffer.relabel(experience.serial, induced.concept)
+        if new:  # The old record took the new concepts for others.
+            self._chronicle = Chronicle()
+            self._chronicle.add(induced.concept, experience.first)
+        routines = self.current.routines if self.current else Routines()
+        self.inductions += 1
+        self.current, self._adapter = Edition(model, routines, self.inductions), None
+        news = "; ".join(f"{concept.id}: {concept.label}" for concept in new) or "none"
+        self.log("info", f"Learned {len(model.concepts)} concepts. New: {news}.")
+
+    def _take_routines(self, routines: Routines) -> None:
+        assert self.current
+        names = {id_: n for id_, n in self.current.routines.names.items() if id_ in routines.ids}
+        self.current = self.current._replace(routines=routines.renamed(names))

@@ -1,0 +1,50 @@
+"""When the evidence calls for induction."""
+
+import numpy as np
+
+from hmmann_ros.arrays import Bools, Floats
+from hmmann_ros.induction.induce import LEAST_STEPS
+
+_FIRST = 20
+"""Seconds of experience for the first model. There is another each time that they double."""
+_UNFAMILIAR = 12
+"""Seconds of unfamiliar steps."""
+_SURPRISING, _USUAL_SURPRISES = 2.0, 0.1
+"""Steps over this surprise count as unfamiliar too, where they are more than this share."""
+_REST, _LONGEST_REST = 5, 600
+"""Seconds between inductions. They double while inductions find nothing new."""
+
+
+class Schedule:
+    def __init__(self, rate: float, experience: int, capacity: int) -> None:
+        """`experience` is the number of steps that the model at hand was learned from."""
+        self._rate, self._capacity = rate, capacity
+        self._seen = self._learned = experience
+        self._rest, self._since = _REST, 0
+        self._unfamiliar = self._surprising = 0.0
+
+    def observe(self, seen: Bools, unfamiliar: Bools, surprise: Floats) -> None:
+        self._seen += int(seen.sum())
+        self._since += len(seen)
+        self._unfamiliar += int(unfamiliar.sum())
+        excess = np.count_nonzero(surprise > _SURPRISING) - _USUAL_SURPRISES * int(seen.sum())
+        self._surprising = max(self._surprising + excess, 0)
+
+    @property
+    def due(self) -> bool:
+        if self._seen < 3 * LEAST_STEPS or self._since < self._rest * self._rate:
+            return False
+        if not self._learned:
+            return self._since >= _FIRST * self._rate and self._seen >= _FIRST * self._rate / 4
+        young = self._learned < self._capacity * 0.75 and self._seen >= 2 * self._learned
+        enough = max(_UNFAMILIAR * self._rate, 2 * LEAST_STEPS)
+        return young or max(self._unfamiliar, self._surprising) >= enough
+
+    def began(self) -> None:
+        if self._since >= 4 * self._rest * self._rate:
+            self._rest = _REST
+        self._learned = self._seen
+
+    def ended(self, fruitful: bool) -> None:
+        self._rest = _REST if fruitful else min(2 * self._rest, _LONGEST_REST)
+        self._since, self._unfamiliar, self._surprising = 0, 0.0, 0.0
