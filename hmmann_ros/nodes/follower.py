@@ -1,6 +1,7 @@
 """Follows a segmenter in another process, so that it can be fed as fast as it can learn."""
 
 import math
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -14,19 +15,22 @@ from std_msgs.msg import String
 
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.nodes.base import LATCHED, BaseNode
+from hmmann_ros.nodes.inbox import Inbox
 from hmmann_ros.nodes.stamps import seconds_of
 
 _LEAD = 2.5
 """Simulated seconds that the feed may be ahead of the segmenter, which reports once a second."""
 _MOST_BACKLOG = 100
+_DEPTH = 10_000
+_RUN = (sys.executable, "-m", "hmmann_ros", "run")
 
 
 class Process:
-    """`hmmann run ...`, with its output in a file."""
+    """A node, by default through `hmmann run`, with its output in a file."""
 
-    def __init__(self, arguments: Sequence[str], log: Path) -> None:
+    def __init__(self, arguments: Sequence[str], log: Path, program: Sequence[str] = _RUN) -> None:
         self._log = log
-        command = [sys.executable, "-m", "hmmann_ros", "run", *arguments]
+        command = [*program, *arguments]
         with log.open("wb") as output:
             self.popen = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
 
@@ -40,7 +44,7 @@ class Process:
             raise HmmannError(f"The node exited with status {self.popen.returncode}: {last_line}")
 
     def stop(self) -> int:
-        self.popen.terminate()
+        self.popen.send_signal(signal.SIGINT)
         return self.popen.wait()
 
 
@@ -53,12 +57,12 @@ class Follower(BaseNode):
         """The values and message of each status, by the part of its name after the node's."""
         self._reported = -math.inf
         self.process = process
-        self._step_topic = self.create_subscription(
-            JointState, f"{segmenter}/step", self._on_step, 1000
+        self.inbox = Inbox(self, 0.1, lambda _: None)
+        self._step_topic = self.inbox.subscribe(
+            JointState, f"{segmenter}/step", self._on_step, _DEPTH
         )
-        self.create_subscription(String, f"{segmenter}/label", self._on_label, LATCHED)
-        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
-        self.every(0.1, lambda: None)  # Wakes `wait` for conditions that no message announces.
+        self.inbox.subscribe(String, f"{segmenter}/label", self._on_label, LATCHED)
+        self.inbox.subscribe(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
 
@@ -85,13 +89,13 @@ class Follower(BaseNode):
         learner = self.diagnostics["learner"]
         return learner["activity"] != "inducing" and int(learner["backlog"]) <= _MOST_BACKLOG
 
-    def _on_step(self, message: Any) -> None:
+    def _on_step(self, message: Any, _: float) -> None:
         self.steps.append(dict(zip(message.name, message.position, strict=True)))
 
-    def _on_label(self, message: Any) -> None:
+    def _on_label(self, message: Any, _: float) -> None:
         self.label = message.data
 
-    def _on_diagnostics(self, message: Any) -> None:
+    def _on_diagnostics(self, message: Any, _: float) -> None:
         self._reported = seconds_of(message.header.stamp)
         self.diagnostics = {
             status.name.partition(": ")[2]: {"message": status.message}

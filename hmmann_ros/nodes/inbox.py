@@ -39,12 +39,13 @@ class Inbox(Waitable):
         else:
             node.every(period, self._pass_time)
 
-    def subscribe(self, message_type: type, topic: str, handler: Handler) -> None:
+    def subscribe(self, message_type: type, topic: str, handler: Handler, qos: Any = _QOS) -> Any:
         """`handler(message, time)` gets the node's clock at arrival, in seconds."""
         subscription = self._node.create_subscription(
-            message_type, topic, lambda _: None, _QOS, callback_group=Unserved()
+            message_type, topic, lambda _: None, qos, callback_group=Unserved()
         )
         self._handlers[subscription] = handler
+        return subscription
 
     def now(self) -> float:
         return self._node_time(time.time_ns())

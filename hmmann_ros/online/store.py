@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import glob
 import hashlib
 import json
 import os
@@ -83,6 +84,8 @@ class Store:
                 "Give this one its own 'model', or set 'learn' to false."
             ) from None
         self._lock = lock
+        for draft in self.path.parent.glob(f".{glob.escape(self.path.name)}.*.part"):
+            draft.unlink()  # Left by a writer that was killed.
 
     def _version(self) -> tuple[int, int] | None:
         try:
@@ -93,7 +96,7 @@ class Store:
 
     def _keep_copy(self) -> None:
         copies = (self.path.with_stem(f"{self.path.stem}.original-{n}") for n in count(1))
-        partial = self.path.with_name(f".{self.path.name}.copy")
+        partial = self.path.with_name(f".{self.path.name}.copy.part")
         shutil.copy2(self.path, partial)
         partial.replace(next(copy for copy in copies if not copy.exists()))
         self._own_version = self._version()

@@ -8,18 +8,19 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from hmmann_ros.nodes.isolation import this_machine_only
 
 rclpy = pytest.importorskip("rclpy")
 
-from rcl_interfaces.srv import SetParameters  # noqa: E402
-from rclpy.parameter import Parameter  # noqa: E402
-from rclpy.signals import SignalHandlerOptions  # noqa: E402
-from std_srvs.srv import Trigger  # noqa: E402
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
-from hmmann_ros.nodes.follower import Follower, Process  # noqa: E402
+from hmmann_ros.nodes.follower import Follower, Process
 
 GIVE_UP = 300
 """Seconds after which a wait counts as a hang. No test depends on being quicker."""
@@ -35,9 +36,15 @@ class Probe(Follower):
 
     def listen(self, message_type, topic, qos=10_000):
         heard = []
-        subscription = self.create_subscription(message_type, topic, heard.append, qos)
-        self.wait(lambda: matched(self, subscription))
+        self.inbox.subscribe(message_type, topic, lambda message, _: heard.append(message), qos)
+        self.wait(lambda: self.count_publishers(topic))
         return heard
+
+    def wait_for_log(self, text):
+        self.wait(lambda: text in self.process.output)
+
+    def column(self, name):
+        return np.array([step[name] for step in self.steps])
 
     def call(self, service, request=None, service_type=Trigger):
         client = self.create_client(service_type, service)
@@ -52,19 +59,19 @@ class Probe(Follower):
         return self.call(f"{node}/set_parameters", request, SetParameters).results[0]
 
 
-def matched(node, subscription):
-    return node.count_publishers(subscription.topic_name)
-
-
 class Graph:
     def __init__(self, folder, stack):
         self._logs = (folder / f"node-{n}.log" for n in count())
         self._stack = stack
 
     def start(self, node, *arguments, **parameters):
-        """`hmmann run NODE`, killed at the end of the test if it is still running."""
+        """`hmmann run NODE`."""
         pairs = [word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")]
-        process = Process([node, "--ros-args", *arguments, *pairs], next(self._logs))
+        return self.spawn([node, "--ros-args", *arguments, *pairs])
+
+    def spawn(self, arguments, **options):
+        """A process that is stopped at the end of the test."""
+        process = Process(arguments, next(self._logs), **options)
         self._stack.callback(process.stop)
         return process
 

@@ -1,0 +1,56 @@
+"""Bad input gets one line with the cause and the fix, and a non-zero exit."""
+
+import pytest
+
+pytest.importorskip("rclpy")
+
+from nav_msgs.msg import Odometry
+
+
+def refusal(process):
+    assert process.popen.wait(timeout=300) != 0
+    assert "Traceback" not in process.output
+    [line] = [line for line in process.output.splitlines() if not line.startswith("[")]
+    return line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["-p", "rate:=-1"], "'rate' must be a number above 0"),
+        (["-p", "predict:=[y, n]"], "quoted signals"),
+        (["-p", "predict:=[odom..x]"], "odom..x"),
+        (["-p", "predict:=[2d.x]"], "not a valid topic name"),
+        (["-p", "predcit:=[odom.pose]"], "Did you mean 'predict'?"),
+        (["--params-file", "absent.yaml"], "absent.yaml"),
+    ],
+)
+def test_a_bad_parameter(graph, arguments, words):
+    assert words in refusal(graph.start("segmenter", *arguments))
+
+
+def test_a_bad_field_is_refused_as_soon_as_its_topic_exists(graph):
+    process = graph.start("segmenter", predict="[odom.twist.linear.x]")
+    graph.probe(process).publisher(Odometry, "odom")
+    assert "Did you mean 'odom.twist.twist.linear.x'?" in refusal(process)
+
+
+@pytest.mark.parametrize("fault", ["corrupt", "other signals"])
+def test_a_model_that_does_not_fit_is_named_and_left_as_it_was(graph, model_file, fault):
+    if fault == "corrupt":
+        model_file.write_bytes(model_file.read_bytes()[:1000])
+    before = model_file.read_bytes()
+    process = graph.start("segmenter", model=model_file, predict="[imu.angular_velocity]")
+    assert str(model_file) in refusal(process)
+    assert model_file.read_bytes() == before
+
+
+def test_a_second_node_may_read_a_model_but_not_learn_into_it(graph, model_file):
+    graph.segmenter(model=model_file)
+    assert "Another node" in refusal(graph.start("segmenter", model=model_file))
+    reader = graph.probe(graph.start("segmenter", "-r", "__node:=b", model=model_file, learn=False))
+    assert "Another node" in reader.set("learn", True, node="b").reason
+
+
+def test_a_bad_simulator_parameter(graph):
+    assert "'speed' must be" in refusal(graph.start("simulator", speed=0))
