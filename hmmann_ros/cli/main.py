@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from hmmann_ros.cli.compare import compare
 from hmmann_ros.cli.console import one_line, say
 from hmmann_ros.cli.fit import fit
 from hmmann_ros.cli.inspect import inspect
@@ -31,6 +32,7 @@ app.command()(inspect)
 app.command()(fit)
 app.command()(segment)
 app.command()(replay)
+app.command()(compare)
 
 
 def main() -> None:
