@@ -4,12 +4,17 @@ import csv
 import io
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from support.bags import SPEED, TURN, driving
 
+import hmmann_ros
 from hmmann_ros.cli.main import main
+from hmmann_ros.settings import Settings
+from hmmann_ros.signals.choice import choose_signals
 
 
 class Finished(NamedTuple):
@@ -56,3 +61,22 @@ def read_output(path):
 def share_right(concept, truth):
     """When each concept stands for the truth that it most often meets."""
     return sum(np.bincount(truth[concept == id_]).max() for id_ in set(concept)) / len(truth)
+
+
+@cache
+def driving_model():
+    """Fitted once for all tests, as `hmmann fit` would to `driving_bag`."""
+    schema = choose_signals(Settings(predict=(SPEED, TURN)))
+    return hmmann_ros.fit(driving()[0], schema=schema)
+
+
+def saved_model(folder):
+    driving_model().save(path := folder / "robot.npz")
+    return path
+
+
+def driving_csv(path, seconds=30, seed=1):
+    motion, _ = driving(seconds, seed)
+    table = np.column_stack([np.arange(len(motion)) / 10, motion])
+    np.savetxt(path, table, "%.6f", ",", header="t,speed,turn", comments="")
+    return path
