@@ -7,8 +7,10 @@ import typer
 from hmmann_ros.cli.compare import compare
 from hmmann_ros.cli.console import one_line, say
 from hmmann_ros.cli.fit import fit
+from hmmann_ros.cli.generate import generate
 from hmmann_ros.cli.inspect import inspect
 from hmmann_ros.cli.replay import replay
+from hmmann_ros.cli.report import report
 from hmmann_ros.cli.run import run
 from hmmann_ros.cli.segment import segment
 from hmmann_ros.errors import HmmannError
@@ -32,7 +34,9 @@ app.command()(inspect)
 app.command()(fit)
 app.command()(segment)
 app.command()(replay)
+app.command()(report)
 app.command()(compare)
+app.command()(generate)
 
 
 def main() -> None:

@@ -27,3 +27,9 @@ def wander(transitions, rng, runs):
     for _ in range(runs):
         path.append(rng.choice(len(transitions), p=transitions[path[-1]]))
     return np.repeat(np.array(path) + 1, rng.integers(10, 25, len(path)))
+
+
+def signals(concept, rng):
+    """T x 2: each concept rests at its own place on a circle."""
+    places = np.column_stack([np.cos(concept), np.sin(concept)])
+    return places + rng.normal(0, 0.05, places.shape)
