@@ -1,0 +1,34 @@
+"""`hmmann report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hmmann_ros.cli.options import ModelFile, Options, with_options
+from hmmann_ros.errors import HmmannError
+
+
+@with_options
+def report(
+    recording: Annotated[Path, typer.Argument(help="A bag or a CSV file.", metavar="RECORDING")],
+    options: Options,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The page to write.")] = Path(
+        "report.html"
+    ),
+    model: ModelFile = None,
+) -> None:
+    """Show what the robot did, in one HTML file. Without -m, fit a model first."""
+    from hmmann_ros.cli.learning import prepare
+    from hmmann_ros.cli.summaries import say_written
+    from hmmann_ros.recordings.files import check_output, is_stream
+    from hmmann_ros.recordings.labelled import label
+    from hmmann_ros.report import write_report
+
+    check_output(output, [recording, model, options.config])
+    if output.suffix.lower() not in (".html", ".htm") and not is_stream(output):
+        raise HmmannError(f"A report is a web page, but -o is {output}. End its name in .html.")
+    fitted, (read,) = prepare([recording], model, options)
+    labelled = label(fitted, read)
+    write_report(output, fitted, labelled)
+    say_written(output, [labelled])

@@ -1,0 +1,116 @@
+// Surprise and the signals over time, and the readout that follows the pointer.
+
+const RARE = 3;
+
+function showReadout(event, step, ...lines) {
+  const [now, within] = [found.kinds[kind[step]], routinesById.get(routine[step])];
+  const judged = Number.isNaN(surprise[step]) ? "" : ` · surprise ${surprise[step].toFixed(1)}`;
+  lines.unshift(
+    [badge(now), element("b", {}, now.label)],
+    [clock(time[step]), soft(` · confidence ${percent(confidence[step])}${judged}`)],
+    within?.pattern.length ? [soft("routine "), within.label] : [],
+  );
+  const readout = byId("readout");
+  readout.replaceChildren(...lines.map((line) => element("div", {}, ...line)));
+  readout.hidden = false;
+  const place = (pointer, size, room) => (pointer + size + 30 < room ? pointer + 14 : Math.max(pointer - size - 14, 0));
+  readout.style.left = `${place(event.clientX, readout.offsetWidth, innerWidth)}px`;
+  readout.style.top = `${place(event.clientY, readout.offsetHeight, innerHeight)}px`;
+}
+
+/** Lay the concepts' colours over what is drawn so far, and faintly behind it. */
+function colourByConcept(plot, drawBehind = () => {}) {
+  const runs = plot.runs(kindTallies(plot));
+  plot.pen.globalCompositeOperation = "source-atop";
+  for (const { value, left, right } of runs) plot.box(colourOf(value), left, right);
+  plot.pen.globalCompositeOperation = "destination-over";
+  drawBehind();
+  for (const { value, left, right } of runs) plot.box(colourOf(value), left, right, 0, plot.height, 0.11);
+  plot.pen.globalCompositeOperation = "source-over";
+  plot.breaks();
+}
+
+class SurpriseLane extends Lane {
+  constructor() {
+    super([element("b", {}, "surprise"), soft("above the line: rarer than one step in 1,000")], 64);
+    makeZoomable(this.canvas, showReadout);
+  }
+
+  draw() {
+    const plot = new Plot(this.canvas, view);
+    const extents = plot.extents(surprise);
+    plot.low = 0;
+    plot.high = 1.25 * Math.max(RARE + 0.5, ...extents.map(({ high }) => high));
+    plot.box("#f4f6f8", 0, plot.width);
+    plot.box("#e3a9ad", 0, plot.width, Math.round(plot.y(RARE)), Math.round(plot.y(RARE)) + 1);
+    const half = Math.max(plot.pixelsPerStep * 0.4, 0.6);
+    plot.columns.forEach(({ x }, c) => {
+      const { high } = extents[c];
+      if (high >= 0) plot.box(high > RARE ? "#c62833" : "#929cab", x - half, x + half, plot.y(high), plot.y(0));
+    });
+    for (const [rank, moment] of [...found.moments.entries()].reverse()) {
+      const [x, y] = [plot.x(moment.step + 0.5), Math.max(plot.y(moment.surprise) - 8, 8)];
+      plot.disc(INK, x, y, 7);
+      plot.text(rank + 1, x, y + 0.5, "white", "center");
+    }
+    plot.scale();
+  }
+}
+
+class SignalLane extends Lane {
+  constructor(signal, index, height) {
+    const { name, path, predicted, miss, coverage } = signal;
+    const record = miss === undefined ? "" : `median error ${number(miss, miss / 10)} · ${percent(coverage)} within the interval`;
+    super([element("b", {}, name), soft(path === name ? "" : path), soft(predicted ? record : "given")], height);
+    Object.assign(this, { signal, index });
+    makeZoomable(this.canvas, (event, step) => showReadout(event, step, ...this.describe(step)));
+  }
+
+  async load() {
+    const parts = this.signal.predicted ? ["value", "miss", "margin"] : ["value"];
+    [this.values, this.misses, this.margins] = await Promise.all(parts.map((part) => unpack(`${part}-${this.index}`)));
+  }
+
+  describe(step) {
+    if (!this.values) return [];
+    const [value, miss, margin] = [this.values, this.misses, this.margins].map((each) => each?.[step] ?? NaN);
+    const observed = [soft(`${this.signal.name} `), number(value, Math.abs(value) / 1e6)];
+    if (Number.isNaN(miss)) return [observed];
+    return [observed, [soft("predicted "), `${number(value - miss, margin / 10)} ± ${number(margin, margin / 10)}`]];
+  }
+
+  draw() {
+    const plot = new Plot(this.canvas, view);
+    const observed = plot.extents(this.values);
+    this.fitScale(plot, observed);
+    plot.line(observed, { lineWidth: plot.pixelsPerStep > 0.5 ? 1.8 : 1.2 });
+    if (plot.pixelsPerStep > 7) {
+      plot.columns.forEach(({ start, x }) => plot.disc(INK, x, plot.y(this.values[start]), 2.2));
+    }
+    colourByConcept(plot, () => this.misses && this.drawPrediction(plot));
+    plot.scale();
+  }
+
+  /** To what is in view, but for glitches, which would flatten all the rest. */
+  fitScale(plot, extents) {
+    const [least, most] = this.signal.limits;
+    const seen = extents.filter(({ low, high }) => low <= high);
+    const low = seen.length ? clamp(Math.min(...seen.map((each) => each.low)), least, most) : least;
+    const high = seen.length ? clamp(Math.max(...seen.map((each) => each.high)), least, most) : most;
+    const isFlat = high - low <= 1e-7 * Math.abs(high);
+    const room = isFlat ? (most - least) / 20 || Math.abs(high) / 100 || 1 : (high - low) / 25;
+    Object.assign(plot, { low: low - room, high: high + room });
+  }
+
+  drawPrediction(plot) {
+    const isClose = plot.pixelsPerStep >= 2;
+    plot.pen.setLineDash(isClose ? [3, 3] : []);
+    plot.line(plot.extents(this.values, this.misses), { strokeStyle: isClose ? INK : "#1c243055", lineWidth: 1 });
+    if (!isClose) return;
+    for (const { start, end } of plot.columns) {
+      const [centre, margin] = [this.values[start] - this.misses[start], this.margins[start]];
+      const [left, right] = [Math.round(plot.x(start)), Math.round(plot.x(end))];
+      plot.box(INK, left, right, plot.y(centre + margin), plot.y(centre - margin), 0.13);
+    }
+  }
+}
