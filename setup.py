@@ -18,7 +18,6 @@ ROS = [
     "ros-std-srvs",
 ]
 SIM = ["mujoco>=3.1"]
-REPORT = ["plotly>=5.15"]
 CHECKS = ["hmmlearn", "hypothesis", "mypy", "pytest>=7,<9", "pytest-xdist", "ruff", "scikit-learn"]
 
 
@@ -45,10 +44,9 @@ setup(
     extras_require={
         "ros": ROS,
         "sim": SIM,
-        "report": REPORT,
         "dask": ["dask[distributed]"],
         "bench": [*SIM, "dynamax", "hmmlearn", "scikit-learn"],
-        "dev": [*SIM, *REPORT, *CHECKS],
+        "dev": [*SIM, *CHECKS],
         "test": ["pytest"],  # how colcon chooses its test runner
     },
     entry_points={"console_scripts": [f"hmmann = {NAME}.cli.main:main"]},

@@ -23,7 +23,7 @@ jobs:
           python3 -m venv --system-site-packages /opt/venv
           /opt/venv/bin/pip install torch --index-url https://download.pytorch.org/whl/cpu
           /opt/venv/bin/pip install -r src/hmmann_ros/requirements.txt 'numpy<2' 'setuptools<80' \
-            mujoco plotly hmmlearn hypothesis scikit-learn
+            mujoco hmmlearn hypothesis scikit-learn
       - name: Build and test
         run: |
           source /opt/ros/${{ matrix.distro }}/setup.bash

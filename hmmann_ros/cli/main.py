@@ -6,6 +6,7 @@ import typer
 
 from hmmann_ros.cli.compare import compare
 from hmmann_ros.cli.console import one_line, say
+from hmmann_ros.cli.demo import demo
 from hmmann_ros.cli.fit import fit
 from hmmann_ros.cli.generate import generate
 from hmmann_ros.cli.inspect import inspect
@@ -29,6 +30,7 @@ _PASSING_ARGUMENTS_ON = {
     "allow_interspersed_args": False,
 }
 
+app.command()(demo)
 app.command(context_settings=_PASSING_ARGUMENTS_ON)(run)
 app.command()(inspect)
 app.command()(fit)

@@ -23,6 +23,9 @@ def run(
     context: typer.Context, node: Annotated[NodeName, typer.Argument(help="The node to start.")]
 ) -> None:
     """Start a node. Everything from --ros-args on goes to ROS."""
+    if set(context.args) & set(context.help_option_names):
+        typer.echo(context.get_help())
+        return
     if node is NodeName.simulator:
         os.environ.update(this_machine_only())
     with needing_extras():

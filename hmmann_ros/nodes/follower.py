@@ -32,7 +32,9 @@ class Process:
         self._log = log
         command = [*program, *arguments]
         with log.open("wb") as output:
-            self.popen = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
+            self.popen = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
 
     @property
     def output(self) -> str:

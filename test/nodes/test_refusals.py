@@ -1,5 +1,8 @@
 """Bad input gets one line with the cause and the fix, and a non-zero exit."""
 
+import re
+
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy")
@@ -35,13 +38,15 @@ def test_a_bad_field_is_refused_as_soon_as_its_topic_exists(graph):
     assert "Did you mean 'odom.twist.twist.linear.x'?" in refusal(process)
 
 
-@pytest.mark.parametrize("fault", ["corrupt", "other signals"])
+@pytest.mark.parametrize("fault", ["corrupt", "newer version", "other signals"])
 def test_a_model_that_does_not_fit_is_named_and_left_as_it_was(graph, model_file, fault):
     if fault == "corrupt":
         model_file.write_bytes(model_file.read_bytes()[:1000])
+    elif fault == "newer version":
+        np.savez(model_file, kind="model", format_version=999)
     before = model_file.read_bytes()
     process = graph.start("segmenter", model=model_file, predict="[imu.angular_velocity]")
-    assert str(model_file) in refusal(process)
+    assert re.search(f"{model_file}.*{fault}", refusal(process))
     assert model_file.read_bytes() == before
 
 

@@ -143,3 +143,12 @@ def test_the_example_reacts_to_concepts(graph, model_file):
     Rehearsal(probe, Simulator(2)).play(20)
     probe.wait(lambda: "gave way to" in example.output)
     assert example.stop() == 0
+
+
+def test_a_file_may_hold_whole_numbers_empty_lists_and_other_nodes_parameters(graph, tmp_path):
+    values = "rate: 20", "given: []", "names: []", "learn: false", "wheel_base: 0.3"
+    (tmp_path / "all.yaml").write_text("\n    ".join(["/**:\n  ros__parameters:", *values]))
+    log = graph.segmenter("--params-file", str(tmp_path / "all.yaml")).process.output
+    assert "given nothing, at 20 steps a second" in log
+    assert "Ignoring the parameter 'wheel_base'" in log
+    assert "'learn' is false: every concept will be 0" in log
