@@ -21,7 +21,7 @@ def _cache_folder() -> str:
     """numba notices a change in a kernel's own file, but not in the files of those it calls."""
     package = Path(__file__).parent
     shared = sorted(path for layer in ("hmm", "model") for path in (package / layer).glob("*.py"))
-    sources = b"".join(text for text in map(Path.read_bytes, shared) if b"\n@kernel" in text)
+    sources = b"".join(text for text in map(Path.read_bytes, shared) if b"kernel\ndef" in text)
     return str(Path(config.CACHE_DIR or package / "__pycache__") / f"{zlib.crc32(sources):08x}")
 
 
@@ -48,9 +48,18 @@ event.register("numba:compile", _Announcer())
 
 def kernel(function: Function) -> Function:
     """Compile on first use, once per install, to code that runs without the GIL."""
-    compile_ = numba.njit(nogil=True, cache=True, fastmath=_ARITHMETIC, error_model="numpy")
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, and so is spared the counting of references to them."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    options |= {"nogil": True, "cache": True}
     theirs, config.CACHE_DIR = config.CACHE_DIR, _CACHE
-    compiled = compile_(function)
+    compiled = numba.njit(fastmath=_ARITHMETIC, error_model="numpy", **options)(function)
     config.CACHE_DIR = theirs
     return cast(Function, compiled)
 

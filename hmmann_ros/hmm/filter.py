@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import kernel, lean_kernel
 from hmmann_ros.hmm.chain import Chain
 
 
@@ -27,7 +27,7 @@ def forward(chain: Chain, log_likelihoods: Floats, first: Bools) -> Filtered:
     return result
 
 
-@kernel
+@lean_kernel
 def correct(predicted: Floats, log_likelihood: Floats, filtered: Floats) -> float:
     """Apply Bayes' rule for one step, into `filtered`. Returns the step's log density."""
     largest = -math.inf
@@ -45,7 +45,7 @@ def correct(predicted: Floats, log_likelihood: Floats, filtered: Floats) -> floa
     return largest + math.log(total)
 
 
-@kernel
+@lean_kernel
 def advance(filtered: Floats, transitions: Floats, predicted: Floats) -> None:
     """Carry a state distribution one step ahead, into `predicted`."""
     for j in range(len(predicted)):

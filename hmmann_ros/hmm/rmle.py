@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 from hmmann_ros.hmm.filter import advance, correct
 
 NEGLIGIBLE = 1e-7
@@ -45,7 +45,7 @@ def start_recursion(start: Floats, parameters: int) -> Recursion:
     )
 
 
-@kernel
+@lean_kernel
 def score_step(
     recursion: Recursion, transitions: Floats, log_likelihood: Floats, gradient: Floats
 ) -> float:
@@ -98,7 +98,7 @@ def score_step(
     return log_density
 
 
-@kernel
+@lean_kernel
 def ascend(probabilities: Floats, score: Floats, step_size: float, floor: float) -> None:
     """Move a distribution, in place, along the natural gradient of its logits' `score`.
 

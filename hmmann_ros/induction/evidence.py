@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 from hmmann_ros.hmm.viterbi import best_path
 from hmmann_ros.induction.fitting import Prior, fit_signatures
 from hmmann_ros.model.lens import Lens
 from hmmann_ros.model.signatures import Signatures, measure, score
-
-_VETO = 1e9
 
 
 class Temperament(NamedTuple):
@@ -24,6 +22,8 @@ class Temperament(NamedTuple):
     """What the cost of describing each switch is multiplied by."""
     least_run: float
     """A state whose runs are shorter on average only collects outliers."""
+    attempts: int
+    """Random seeds for each split. Sharp laws are harder to hit upon than textures."""
     price: float
     """What a concept must gain; see `reduce`."""
 
@@ -67,15 +67,11 @@ class Evidence:
 
     def path_cost(self, path: Ints) -> float:
         """Nats to say where the switches are and what they lead to."""
-        switched = path[1:] != path[:-1]
-        steps, switches = len(path), np.count_nonzero(switched & ~self.first[1:])
-        sizes = np.bincount(path)
-        choices = max(np.count_nonzero(sizes) - 1, 1)
+        steps, switches = len(path), np.count_nonzero((path[1:] != path[:-1]) & ~self.first[1:])
+        choices = max(np.count_nonzero(np.bincount(path)) - 1, 1)
         places = math.lgamma(steps) - math.lgamma(switches + 1) - math.lgamma(steps - switches)
         cost = places + math.log(switches + 1) + switches * math.log(choices)
-        visits = np.bincount(path[:-1][switched], minlength=len(sizes))
-        fleeting = np.count_nonzero(sizes < self.temperament.least_run * visits)
-        return float(self.temperament.reluctance * cost + _VETO * fleeting)
+        return self.temperament.reluctance * cost
 
     def switch_cost(self, path: Ints, states: int) -> float:
         """What one more switch would add to `path_cost`."""
@@ -108,12 +104,22 @@ class Evidence:
         path = compact(path)
         for _ in range(rounds):
             if not path.any():
-                break
-            cost = self.switch_cost(path, states or path.max() + 1)
-            before, path = path, compact(self.decode(self.table(path), cost))
+                return path
+            cost, table = self.switch_cost(path, states or path.max() + 1), self.table(path)
+            decoded = self.decode(table, cost)
+            before, path = path, compact(decoded)
             if np.array_equal(before, path):
                 break
-        return path
+        while (lengths := _mean_runs(decoded)).min() < self.temperament.least_run:
+            table[:, lengths.argmin()] = -1e9
+            decoded = self.decode(table, cost)
+        return compact(decoded)
+
+
+def _mean_runs(path: Ints) -> Floats:
+    """Of each state. Infinite for one that is never left."""
+    visits = np.bincount(path[:-1][path[1:] != path[:-1]], minlength=path.max() + 1)
+    return np.where(visits > 0, np.bincount(path) / np.maximum(visits, 1), np.inf)
 
 
 def compact(path: Ints) -> Ints:
@@ -122,8 +128,8 @@ def compact(path: Ints) -> Ints:
     return numbers[path]
 
 
-@kernel
+@lean_kernel
 def _score_errors(signatures: Signatures, k: int, errors: Floats, path: Ints, out: Floats) -> None:
     for t in range(len(path)):
         peak, distance, weight = measure(signatures, k, errors[t], path[t] == k)
-        out[t, k] = score(peak, distance, weight)
+        out[t, k] = score(peak, distance, weight, signatures.tails)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Floats
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import kernel, lean_kernel
 from hmmann_ros.model.signatures import Signatures
 
 
@@ -22,6 +22,7 @@ class Prior(NamedTuple):
     """D: the variance of noise that each feature is seen through, which hides finer detail."""
     coupling: Floats
     """D x D: the share of each covariance that is believed."""
+    tails: float
 
 
 def fit_signatures(prior: Prior, moments: Floats) -> tuple[Signatures, Floats]:
@@ -30,35 +31,35 @@ def fit_signatures(prior: Prior, moments: Floats) -> tuple[Signatures, Floats]:
     evidence, inputs = np.full(states, -np.inf), int((prior.weights > 0).argmax())
     _fit(prior, moments, whiteners, offsets, evidence)
     support = moments[:, 0, 0].copy()
-    return Signatures(whiteners, offsets, support, np.ones(states), prior.weights, inputs), evidence
+    parts = whiteners, offsets, support, np.ones(states), prior.weights, inputs, prior.tails
+    return Signatures(*parts), evidence
 
 
 @kernel
 def _fit(prior: Prior, moments: Floats, whiteners: Floats, offsets: Floats, best: Floats) -> None:
-    weights, ridges, blur, coupling = prior
+    weights, ridges, blur, coupling, _ = prior
     size = len(weights)
-    actual, believed = np.empty((size, size)), np.empty((size, size))
+    believed, ignored = np.empty((size, size)), np.empty((size, size))
     whitener, offset = np.empty((size, size)), np.empty(size)
     for k in range(len(moments)):
         count = moments[k, 0, 0]
         for g in range(len(ridges)):
             for i in range(size):
-                for j in range(size):
-                    actual[i, j] = moments[k, i, j] / count
+                for j in range(i + 1):
                     means = moments[k, 0, i] * moments[k, 0, j] / count**2
-                    believed[i, j] = means + coupling[i, j] * (actual[i, j] - means)
-                actual[i, i] += blur[i]
+                    ignored[i, j] = (1 - coupling[i, j]) * (moments[k, i, j] / count - means)
+                    believed[i, j] = moments[k, i, j] / count - ignored[i, j]
                 believed[i, i] += blur[i] + ridges[g, i] / count
             _invert_factor(believed, whitener)
 
             evidence = occam = 0.0
             for i in range(size):
-                squares = blurred = 0.0
-                for j in range(i + 1):
-                    row = whitener[i, j] * ridges[g, j] / count
-                    for m in range(i + 1):
-                        row += whitener[i, m] * actual[j, m]
-                    squares += row * whitener[i, j]
+                squares, blurred = 1.0, 0.0
+                for j in range(i + 1 if weights[i] else 0):
+                    row = 0.0
+                    for m in range(j):
+                        row += whitener[i, m] * ignored[j, m]
+                    squares += 2 * row * whitener[i, j]
                     blurred += whitener[i, j] ** 2 * blur[j]
                 log_precision = math.log(whitener[i, i])
                 offset[i] = weights[i] * (log_precision - blurred / 2)
@@ -74,7 +75,7 @@ def _fit(prior: Prior, moments: Floats, whiteners: Floats, offsets: Floats, best
                         whiteners[k, i, j] = whitener[i, j]
 
 
-@kernel
+@lean_kernel
 def _invert_factor(matrix: Floats, inverse: Floats) -> None:
     """The inverse of the lower Cholesky factor, which itself overwrites `matrix`."""
     for i in range(len(matrix)):

@@ -11,7 +11,7 @@ _ROUNDS = 6
 _LEAST_SHARE = 0.004
 """Of all the evidence gained so far: a state that adds less is not worth the time."""
 _LEAST_SPLIT = 10
-_WINDOW_SEEDS, _BIRTH_SEEDS = 2, 3
+_BIRTH_SEEDS = 3
 
 
 def grow(evidence: Evidence, path: Ints, most: int, random: np.random.Generator) -> Ints:
@@ -56,15 +56,26 @@ def _split(
 def _halves(part: Evidence, random: np.random.Generator) -> Iterator[Bools]:
     """Seeds for a split: along the errors' slowest trend at three time scales, and by chance."""
     count, weights = len(part.rows), part.prior.weights
-    errors = part.errors(np.zeros_like(part.rows))[:, weights > 0].clip(-4, 4)
-    traits = np.hstack([errors, 1.5 * np.abs(errors)]) * np.tile(np.sqrt(weights[weights > 0]), 2)
+    errors = part.errors(np.zeros_like(part.rows)).clip(-4, 4)
+    scored = errors[:, weights > 0]
+    # What would move the mean, the slope on the first input if there is one, or the spread.
+    slope = [scored * errors[:, 1:2]] if weights[1] == 0 else []
+    traits = np.hstack(
+        [t * np.sqrt(weights[weights > 0]) for t in [scored, *slope, 1.5 * np.abs(scored)]]
+    )
     traits -= traits.mean(axis=0)
     for length in (3, 12, 48):
         if 4 * length <= count:
             slow = _running_sum(traits, length)
             yield slow @ np.linalg.eigh(slow.T @ slow)[1][:, -1] > 0
-    for _ in range(_WINDOW_SEEDS):
-        length = int(np.exp(random.uniform(np.log(min(8, count / 2)), np.log(count / 2))))
+    for _ in range(part.temperament.attempts):
+        length = int(
+            np.exp(
+                random.uniform(
+                    np.log(min(2 * part.temperament.least_run, count / 2)), np.log(count / 2)
+                )
+            )
+        )
         yield _window(count, random.integers(count - length + 1), length)
 
 

@@ -22,6 +22,7 @@ from hmmann_ros.model.steps import Steps
 
 LEAST_STEPS = 10
 MOST_SIGNALS = 256
+_SECOND_LOOKS = 3
 _MISSED = 50
 """This many unfamiliar steps show that the search's sample of long data missed something."""
 
@@ -55,13 +56,15 @@ def induce(
     scaling, standard = clean(steps)
 
     progress("finding concepts")
-    search = Search(standard, known, detail, random)
-    division = search.run(focus=known == 0 if past else known > 0)
+    division = Search(standard, known, detail, random).run()
     progress("labelling")
     core, path = label(division, scaling, steps, patience)
-    if np.count_nonzero(path == 0) >= _MISSED and division.is_partial(standard):
+    for _ in range(_SECOND_LOOKS if division.is_partial(standard) else 0):
+        if np.count_nonzero(path == 0) < _MISSED:
+            break
         progress("finding rare concepts")
-        core, path = label(search.run(focus=path == 0), scaling, steps, patience)
+        division = Search(standard, np.maximum(path, 0), detail, random).run()
+        core, path = label(division, scaling, steps, patience)
 
     progress("training networks")
     states = len(core.chain.start)

@@ -8,13 +8,13 @@ from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, sticky_chain
 from hmmann_ros.hmm.filter import forward
 from hmmann_ros.induction.search import Division
-from hmmann_ros.model.forecast import UNCALIBRATED
 from hmmann_ros.model.hindsight import decode, trace
 from hmmann_ros.model.network import idle_networks
 from hmmann_ros.model.scaling import Scaling
 from hmmann_ros.model.signatures import Signatures
 from hmmann_ros.model.stepping import Core, Labelling
 from hmmann_ros.model.steps import Steps
+from hmmann_ros.model.surprise import UNCALIBRATED
 
 _LEAST_LIMIT, _LIMIT_MARGIN = 2.5, 1.5
 _HASTES = (0.5, 1, 2, 4, 8, 16)
@@ -31,7 +31,7 @@ class Labelled(NamedTuple):
 
 
 def label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> Labelled:
-    evidence, sampled = division
+    evidence, sampled, _ = division
     states = sampled.max() + 2
     chain = sticky_chain(states, 0.5)
     cost = evidence.switch_cost(sampled, states - 1)
@@ -59,7 +59,7 @@ def chain_of(path: Ints, first: Bools, states: int) -> Chain:
 
 
 def _signatures(division: Division) -> Signatures:
-    evidence, path = division
+    evidence, path, _ = division
     signatures, _ = evidence.fit(evidence.moments(path))
     distances = evidence.errors(path) ** 2 @ normalised(signatures.weights)
     usual = np.array([np.quantile(distances[path == k], 0.98) for k in range(path.max() + 1)])

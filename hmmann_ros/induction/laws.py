@@ -4,27 +4,29 @@ The networks share a fixed bank of cosine units, so that training one is a linea
 Their likelihood can be believed in full, but only if it leaves nothing but noise.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.induction.correlation import correlation_time, windows
 from hmmann_ros.induction.evidence import Evidence, Temperament
 from hmmann_ros.induction.fitting import Prior
-from hmmann_ros.induction.sample import breaks, normalise, plain_lens, sample_rows
+from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, sample_rows
 from hmmann_ros.model.lens import NO_LAG
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, price=0.03)
+TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, attempts=6, price=0.04)
 _MOST_ROWS, _LEAST_ROWS = 2000, 40
 _MOST_SIGNALS = 12
 _ROWS_PER_SIGNAL = 100
 _HARMONICS, _MOST_BANKS = 32, 2
-_OFF = 1e6
-_SMOOTH, _WHITE = 2.5, 1.25
-"""Correlation times: of changes that are oversampled, and of errors that are noise."""
+_OFF = 1e9
+_SMOOTH, _WHITE = 2.5, 1.6
+"""Correlation times: of changes that are oversampled, and of errors that pass for noise."""
 
 
-def laws(standard: Steps, signals: Ints, focus: Bools) -> Evidence | None:
+def laws(standard: Steps, signals: Ints, known: Ints) -> Evidence | None:
     """None if the signals are too many, too patchy or too smooth to be sampled step by step."""
     predicted = signals[signals < standard.predicted]
     if len(signals) > _MOST_SIGNALS or not len(predicted):
@@ -36,7 +38,7 @@ def laws(standard: Steps, signals: Ints, focus: Bools) -> Evidence | None:
     def seen(columns: list[tuple[int, int, int, int]]) -> Floats:
         return plain_lens(columns).features(standard.values, standard.first, rows)
 
-    rows = sample_rows(standard, 1, _MOST_ROWS, focus)
+    rows = sample_rows(standard, 1, _MOST_ROWS, known)
     complete = ~np.isnan(seen(values + changes)).any(axis=1)
     rows = rows[complete]
     if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), len(complete) / 2):
@@ -56,17 +58,40 @@ def laws(standard: Steps, signals: Ints, focus: Bools) -> Evidence | None:
     is_lag, is_cosine = lens.far > 1, lens.harmonic > 0
     # A state is linear, linear with memory, or curved a little or a lot.
     kinds = [(_OFF, _OFF), (0.1, _OFF), (_OFF, 1.0), (_OFF, 0.01)][: 4 if useful else 2]
-    roughness, plain = (lens.harmonic / 4) ** 2, np.where(is_target, 0.003, 0.1)
+    roughness, plain = (lens.harmonic / 4) ** 2, np.where(is_target, 0.001, 0.01)
     ridges = [np.select([is_lag, is_cosine], [a, b * roughness], plain) for a, b in kinds]
-    prior = Prior(1.0 * is_target, np.array(ridges), 1e-4 * is_target, np.ones((len(plain),) * 2))
+    coupling = np.ones((len(plain), len(plain)))
+    prior = Prior(1.0 * is_target, np.array(ridges), 3e-5 * is_target, coupling, tails=7.0)
     return Evidence(lens, 1, rows, breaks(standard, rows, 1), features, prior, TEMPERAMENT)
 
 
-def leaves_noise(evidence: Evidence, path: Ints) -> bool:
-    """Whether neither the errors nor their sizes say anything of the next ones."""
-    errors = evidence.errors(path)[:, evidence.prior.weights > 0].clip(-3, 3)
-    time = (correlation_time(errors) + correlation_time(np.abs(errors))) / 2
-    return bool(time.max() < _WHITE + 3 / np.sqrt(len(path)))
+def credibility(evidence: Evidence, path: Ints) -> float:
+    """1 if neither the errors nor their sizes say anything of the next ones, falling to 0."""
+    errors = evidence.errors(path)[:, evidence.prior.weights > 0]
+    for state in range(path.max() + 1):
+        errors[path == state] /= np.abs(errors[path == state]).mean(axis=0) + 1e-6
+    errors = errors.clip(-4, 4)
+    time = (correlation_time(errors) + correlation_time(np.abs(errors))).max() / 2
+    chance = 3 / np.sqrt(len(path))
+    return float(np.interp(time - chance, [1, _WHITE], [1, 0]))
+
+
+def without_idle_inputs(evidence: Evidence, path: Ints) -> Evidence:
+    """Drop the lags and the banks that no state chose, so that labelling need not compute them."""
+    signatures, _ = evidence.fit(evidence.moments(path))
+    lens, prior = evidence.lens, evidence.prior
+    spreads = np.diagonal(signatures.whiteners, axis1=1, axis2=2) ** -2
+    # Where a state turned an input off, the ridge that did so swamps that input's own spread.
+    used = np.flatnonzero((spreads * signatures.support[:, None] < _OFF / 100).any(axis=0))
+    lens, features = reorder(lens, evidence.features, used)
+    parts = (
+        prior.weights[used],
+        prior.ridges[:, used],
+        prior.blur[used],
+        prior.coupling[used][:, used],
+    )
+    prior = Prior(*map(np.ascontiguousarray, parts), prior.tails)
+    return replace(evidence, lens=lens, features=features, prior=prior)
 
 
 def _misfit(inputs: Floats, targets: Floats) -> Floats:

@@ -9,16 +9,19 @@ from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.induction.evidence import Evidence
 
 
-def reduce(evidence: Evidence, path: Ints, known: Ints, detail: float) -> Ints:
-    """Take states away one by one, and return the path whose evidence best pays their price.
+def reduce(evidence: Evidence, path: Ints, known: Ints, detail: float) -> tuple[Ints, float]:
+    """Take states away one by one, and return the path whose evidence most exceeds its price.
 
     Given enough steps, any difference is significant. So the price grows with the data, as the
     evidence does: a concept with a share f of the steps costs in proportion to the root of f.
-    Halving a large concept is dear, and keeping a rare, distinct one is cheap.
+    Halving a large concept is dear, and keeping a rare, distinct one is cheap. States that come
+    back again and again are less likely to be accidents, and cost less.
 
     `known` is each step's present concept, or 0. Two of those are never merged.
     """
-    price = evidence.temperament.price / detail**2 * _contrast(evidence, path) * len(path)
+    visits = (1 + np.count_nonzero(np.diff(path))) / (path.max() + 1)
+    price = evidence.temperament.price * _contrast(evidence, path) * len(path)
+    price /= detail**2 * visits**0.25
 
     def value(path: Ints) -> float:
         return evidence.score(path) - price * float(np.sqrt(np.bincount(path) / len(path)).sum())
@@ -26,7 +29,8 @@ def reduce(evidence: Evidence, path: Ints, known: Ints, detail: float) -> Ints:
     ladder = [path]
     while fewer := [evidence.refine(p, 2) for p in _removals(evidence, ladder[-1], known)]:
         ladder.append(max(fewer, key=evidence.score))
-    return evidence.refine(max(reversed(ladder), key=value), 3)
+    best = evidence.refine(max(reversed(ladder), key=value), 3)
+    return best, value(best)
 
 
 def _contrast(evidence: Evidence, path: Ints) -> float:

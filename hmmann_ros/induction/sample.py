@@ -8,7 +8,7 @@ from hmmann_ros.model.lens import Lens
 from hmmann_ros.model.steps import Steps
 
 _MOST_SIGNALS = 32
-_STRETCH = 250
+_STRETCH = 125
 
 
 def distinct_signals(standard: Steps) -> Ints:
@@ -19,24 +19,30 @@ def distinct_signals(standard: Steps) -> Ints:
     sizes = np.sqrt(np.diag(products))
     copies = np.tril(np.abs(products) >= (1 - 1e-9) * np.outer(sizes, sizes), -1) & (sizes > 0)
     varying = np.flatnonzero((sizes > 0) & ~copies.any(axis=1))
+    if not len(varying):
+        return np.zeros(1, dtype=np.int64)
     blocks = windows(values, 16)
     slow_variance = blocks.mean(axis=0).var(axis=0) + blocks.std(axis=0).var(axis=0)
     return np.sort(varying[np.argsort(-slow_variance[varying])[:_MOST_SIGNALS]])
 
 
-def sample_rows(standard: Steps, stride: int, most: int, focus: Bools) -> Ints:
+def sample_rows(standard: Steps, stride: int, most: int, known: Ints) -> Ints:
     """Every `stride`th step at which something is seen, or else even stretches of those.
 
-    Up to a third of the stretches are those with the most steps in `focus`.
+    Half of the stretches go to where each concept in `known`, and above all none, is densest.
     """
     rows = np.flatnonzero(standard.seen)[::stride]
     stretch = np.arange(len(rows)) // _STRETCH
     if len(rows) <= most:
         return rows
-    wanted = np.bincount(stretch, focus[rows])
-    urgent = np.argsort(-wanted)[: min(np.count_nonzero(wanted), most // _STRETCH // 3)]
-    even = np.linspace(0, stretch[-1], most // _STRETCH - len(urgent)).round()
-    return rows[np.isin(stretch, [*urgent, *even])]
+    budget, concepts = most // _STRETCH, np.unique(known[rows])
+    chosen: set[int] = set()
+    for concept in concepts if len(concepts) > 1 else ():
+        counts = np.bincount(stretch, known[rows] == concept)
+        share = -(-budget // (4 * len(concepts) if concept else 4))
+        chosen.update(np.argsort(-counts, kind="stable")[: min(share, np.count_nonzero(counts))])
+    even = np.linspace(0, stretch[-1], max(budget - len(chosen), budget // 2)).round()
+    return rows[np.isin(stretch, [*chosen, *even])]
 
 
 def breaks(standard: Steps, rows: Ints, stride: int) -> Bools:

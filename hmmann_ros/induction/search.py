@@ -1,15 +1,16 @@
 """Find the concepts through each lens, and keep the lens that the data bears out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Bools, Ints
+from hmmann_ros.arrays import Ints
 from hmmann_ros.induction.correlation import correlation_time
 from hmmann_ros.induction.evidence import Evidence, compact
 from hmmann_ros.induction.grow import grow
-from hmmann_ros.induction.laws import laws, leaves_noise
+from hmmann_ros.induction.laws import credibility, laws, without_idle_inputs
 from hmmann_ros.induction.reduce import reduce
 from hmmann_ros.induction.sample import distinct_signals
 from hmmann_ros.induction.texture import discount_drift, texture
@@ -18,6 +19,7 @@ from hmmann_ros.model.steps import Steps
 MOST_CONCEPTS = 64
 _ROOM = 12
 """States that growth may add before it is seen whether more are needed."""
+_RESTARTS = 3
 _ROWS = 1500
 """A stride that leaves this many steps is the coarsest that is tried."""
 _RESOLVED = 20
@@ -27,11 +29,13 @@ _RESOLVED = 20
 class Division(NamedTuple):
     evidence: Evidence
     path: Ints
+    value: float
+    """The path's evidence, less the price of its concepts."""
 
     @property
     def gain(self) -> float:
         """Nats a step, over a single state."""
-        evidence, path = self
+        evidence, path, _ = self
         gain = evidence.score(path) - evidence.score(np.zeros_like(path))
         return gain / len(path) / evidence.stride
 
@@ -52,33 +56,55 @@ class Search:
     detail: float
     random: np.random.Generator
 
-    def run(self, focus: Bools) -> Division:
-        """`focus` marks steps that a sample of long data should not miss."""
+    def run(self) -> Division:
         signals = distinct_signals(self.standard)
-        signals = signals if len(signals) else np.zeros(1, dtype=np.int64)
-        stride = _coarsest_stride(self.standard, signals)
-        while True:
-            found = self._divide(texture(self.standard, signals, stride, focus), drifts=True)
-            if stride == 1 or (found.path.any() and found.mean_run >= _RESOLVED):
-                break
-            stride = max(stride // 4, 1)
-        if evidence := laws(self.standard, signals, focus):
-            lawful = self._divide(evidence, drifts=False)
-            if lawful.gain > found.gain and leaves_noise(*lawful):
-                found = lawful
+        found = self._by_texture(signals)
+        if evidence := laws(self.standard, signals, self.known):
+            found = self._by_laws(evidence, rival=found)
         return found._replace(path=_by_appearance(found.path))
 
-    def _divide(self, evidence: Evidence, drifts: bool) -> Division:
+    def _by_texture(self, signals: Ints) -> Division:
+        stride = _coarsest_stride(self.standard, signals)
+        while True:
+            found = self._divide(
+                texture(self.standard, signals, stride, self.known), discount_drift
+            )
+            if stride == 1 or (found.path.any() and found.mean_run >= _RESOLVED):
+                return found
+            stride = max(stride // 4, 1)
+
+    def _by_laws(self, evidence: Evidence, rival: Division) -> Division:
+        """Sharp laws have many local optima, so search again while they show promise."""
+        best = self._divide(evidence, promising=lambda path: credibility(evidence, path) > 0)
+        for _ in range(_RESTARTS):
+            if best.gain <= 2 * rival.gain or not best.path.any():
+                break
+            again = self._divide(evidence, promising=lambda _: False, room=best.path.max() + 4)
+            agreed = abs(again.value - best.value) < 3
+            best = max(best, again, key=lambda division: division.value)
+            if agreed:
+                break
+        if credibility(evidence, best.path) * best.gain <= max(rival.gain, 0):
+            return rival
+        return best._replace(evidence=without_idle_inputs(evidence, best.path))
+
+    def _divide(
+        self,
+        evidence: Evidence,
+        reweigh: Callable[[Evidence, Ints], Evidence] = lambda evidence, _: evidence,
+        promising: Callable[[Ints], bool] = lambda _: True,
+        room: int = _ROOM,
+    ) -> Division:
+        """Grow, then reduce. If nearly all states stay, and show promise, grow further."""
         known = self.known[evidence.rows]
         fine = evidence.refine(compact(known), 2)
-        most = fine.max() + _ROOM
+        most = fine.max() + room
         while True:
             fine = grow(evidence, fine, min(most, MOST_CONCEPTS), self.random)
-            weighed = discount_drift(evidence, fine) if drifts else evidence
-            path = reduce(weighed, weighed.refine(fine, 3), known, self.detail)
-            hopeless = not drifts and not leaves_noise(weighed, path)
-            if path.max() + 2 < most or most >= MOST_CONCEPTS or hopeless:
-                return Division(weighed, path)
+            weighed = reweigh(evidence, fine)
+            path, value = reduce(weighed, weighed.refine(fine, 3), known, self.detail)
+            if path.max() + 2 < most or most >= MOST_CONCEPTS or not promising(path):
+                return Division(weighed, path, value)
             most *= 2
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.hmm.chain import runs
 from hmmann_ros.induction.correlation import correlation_time, windows
 from hmmann_ros.induction.evidence import Evidence, Temperament
@@ -18,7 +18,7 @@ from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, 
 from hmmann_ros.model.lens import NO_LAG
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, price=0.05)
+TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.095)
 _MOST_ROWS = 6000
 _WINDOW = 16
 _VALUE_BLUR, _CHANGE_BLUR = 0.02, 0.003
@@ -26,11 +26,11 @@ _COUPLING = 0.7
 """Below 1, so that a shift counts for more when many signals show it."""
 
 
-def texture(standard: Steps, signals: Ints, stride: int, focus: Bools) -> Evidence:
+def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidence:
     predicted = signals[signals < standard.predicted]
     values = [(j, 0, NO_LAG, 0) for j in signals]
     lens = plain_lens(values + [(j, 0, stride, 0) for j in predicted])
-    rows = sample_rows(standard, stride, _MOST_ROWS, focus)
+    rows = sample_rows(standard, stride, _MOST_ROWS, known)
     features = _filled(lens.features(standard.values, standard.first, rows))
     lens, features = normalise(lens, _despiked(features))
 
@@ -45,8 +45,10 @@ def texture(standard: Steps, signals: Ints, stride: int, focus: Bools) -> Eviden
     ridges = np.full((1, len(order)), 0.5)
     weights[0], blur[0], ridges[0, 0] = 0, 0, 0.01
     coupling = np.where(lens.signal[:, None] == lens.signal, 1.0, _COUPLING)
-    prior, first = Prior(weights, ridges, blur, coupling), breaks(standard, rows, stride)
-    return Evidence(lens, stride, rows, first, features, prior, TEMPERAMENT)
+    prior = Prior(weights, ridges, blur, coupling, tails=3.0)
+    return Evidence(
+        lens, stride, rows, breaks(standard, rows, stride), features, prior, TEMPERAMENT
+    )
 
 
 def discount_drift(evidence: Evidence, path: Ints) -> Evidence:

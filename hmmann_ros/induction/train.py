@@ -42,7 +42,7 @@ def train(
         trained.fitted_variances[state] = student_variance(fit.errors)
         trained.curvatures[state, :used, :used] = feed.T @ feed / max(len(feed), 1)
 
-    own = _autoregressions(examples, signals)
+    own = _autoregressions(examples, signals, networks.humble)
     shared = regress(examples.inputs, examples.targets - examples.inputs @ own.T)
     networks.readouts[:, :, :inputs] = own + shared.coefficients
     add(0, examples.inputs, shared._replace(coefficients=0 * own))
@@ -70,12 +70,12 @@ def student_variance(errors: Floats) -> Floats:
     return np.where(counts < 3, 1.0, variance)
 
 
-def _autoregressions(examples: Examples, signals: int) -> Floats:
-    """d x I: each signal's change from its own value and its own last two changes."""
+def _autoregressions(examples: Examples, signals: int, humble: Floats) -> Floats:
+    """Fit each signal to its own past, into `humble`. Returns the same as d x I readouts."""
     coefficients = np.zeros((examples.targets.shape[1], examples.inputs.shape[1]))
     for j, target in enumerate(examples.targets.T):
         own, present = [0, 1 + j, 1 + signals + j, 1 + 2 * signals + j], ~np.isnan(target)
         inputs = examples.inputs[:, own][present]
         gram = inputs.T @ inputs + 1e-4 * np.eye(len(own))
-        coefficients[j, own] = np.linalg.solve(gram, inputs.T @ target[present])
+        coefficients[j, own] = humble[j] = np.linalg.solve(gram, inputs.T @ target[present])
     return coefficients

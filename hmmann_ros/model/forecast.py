@@ -1,71 +1,81 @@
-"""From the networks' outputs to a prediction, a spread and a surprise that mean what they say."""
+"""From the networks' outputs to a prediction and a spread that hold up in new conditions."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Floats
-from hmmann_ros.compiled import kernel
-from hmmann_ros.model.network import TAILS, Activity, Networks, is_judged
+from hmmann_ros.arrays import Floats, Records
+from hmmann_ros.compiled import lean_kernel
+from hmmann_ros.model.network import Activity, Networks, is_judged
 
 INTERVAL = 1.645
 """This many spreads either side of a prediction hold the next step..."""
 COVERAGE = 0.9
 """...this often."""
+_BIAS_MEMORY, _TRUST_MEMORY = 10, 50
 _RETUNING = 0.25
 _WIDEN, _NARROW = math.exp(_RETUNING * COVERAGE), math.exp(-_RETUNING * (1 - COVERAGE))
 _LEAST_STRETCH, _MOST_STRETCH = 0.02, 1e3
 
-
-class Calibration(NamedTuple):
-    unlikeliness: Floats
-    """Rising values of `unlikeliness`..."""
-    surprise: Floats
-    """...and the surprise of each. The line between the last two goes on without end."""
-
-
-UNCALIBRATED = Calibration(np.array([0.0, 1.0]), np.array([0.0, 1.0]))
-
-
-@kernel
-def unlikeliness(predicted: Floats, squares: Floats, judged: int) -> float:
-    """How badly the content states missed a step, each counting as far as it was expected."""
-    chance = total = 0.0
-    for k in range(1, len(predicted)):
-        chance += predicted[k] / (1 + squares[k] / (judged * TAILS)) ** 3
-        total += predicted[k]
-    return -math.log(chance / total)
+OUTLOOK = np.dtype(
+    [
+        ("change", float),  # What is predicted.
+        ("spread", float),
+        ("mixed", float),  # The mean of the networks' mixture...
+        ("deviation", float),  # ...and its standard deviation.
+        ("humble", float),  # What the signal's own autoregression expects.
+        ("stretch", float),  # The factor that has lately kept the spread honest.
+        ("bias", float),  # The recent mean error, in deviations.
+        ("dissent", float),  # The recent mean square of `humble - mixed`...
+        ("vindication", float),  # ...and its mean product with the mixture's error.
+    ]
+)
+"""One record for each predicted signal."""
 
 
-@kernel
-def surprise_of(calibration: Calibration, value: float) -> float:
-    knots, surprises = calibration.unlikeliness, calibration.surprise
-    i = 1
-    while i < len(knots) - 1 and knots[i] < value:
-        i += 1
-    slope = (surprises[i] - surprises[i - 1]) / (knots[i] - knots[i - 1])
-    return max(0.0, float(surprises[i - 1] + slope * (value - knots[i - 1])))
+@lean_kernel
+def forecast(networks: Networks, activity: Activity, predicted: Floats, outlook: Records) -> None:
+    """Mix the networks by their `predicted` chances.
 
-
-@kernel
-def forecast(networks: Networks, activity: Activity, predicted: Floats, outlook: Floats) -> None:
-    """The mean and the spread of the mixture of networks, into the first two rows of `outlook`."""
-    for j in range(outlook.shape[1]):
+    Far from their training, networks can extrapolate wildly. So the prediction leans towards
+    each signal's own autoregression, as far as least squares over the recent steps advises.
+    """
+    humble, inputs, signals = networks.humble, activity.inputs, len(activity.streaks)
+    for j in range(len(outlook)):
         mean = variance = 0.0
         for k in range(len(predicted)):
             mean += predicted[k] * activity.means[k, j]
         for k in range(len(predicted)):
             offset = activity.means[k, j] - mean
             variance += predicted[k] * (networks.variances[k, j] + offset**2)
-        outlook[0, j], outlook[1, j] = mean, outlook[2, j] * math.sqrt(variance)
+        own = outlook[j]
+        own["mixed"], own["deviation"] = mean, math.sqrt(variance)
+        own["humble"] = humble[j, 0]
+        for lag in range(3):
+            own["humble"] += humble[j, 1 + lag] * inputs[1 + lag * signals + j]
+        lean = min(max(own["vindication"] / (own["dissent"] + 1e-12), 0.0), 1.0)
+        own["change"] = mean + lean * (own["humble"] - mean)
+        own["spread"] = own["stretch"] * own["deviation"]
 
 
-@kernel
-def retune(activity: Activity, pace: Floats, standard: Floats, outlook: Floats) -> None:
-    """Widen a signal's spread after a miss and narrow it after a hit, so that COVERAGE holds."""
-    for j in range(outlook.shape[1]):
-        if is_judged(activity.streaks[j], standard[j]):
-            error = (standard[j] - activity.inputs[1 + j]) / pace[j] - outlook[0, j]
-            factor = _WIDEN if abs(error) > INTERVAL * outlook[1, j] else _NARROW
-            outlook[2, j] = min(max(outlook[2, j] * factor, _LEAST_STRETCH), _MOST_STRETCH)
+@lean_kernel
+def review(activity: Activity, pace: Floats, standard: Floats, outlook: Records) -> float:
+    """Learn from how the last forecast fared. Returns the largest bias, squared, in its own sigmas."""
+    largest = 0.0
+    for j in range(len(outlook)):
+        if not is_judged(activity.streaks[j], standard[j]):
+            continue
+        own, change = outlook[j], (standard[j] - activity.inputs[1 + j]) / pace[j]
+        factor = _WIDEN if abs(change - own["change"]) > INTERVAL * own["spread"] else _NARROW
+        own["stretch"] = min(max(own["stretch"] * factor, _LEAST_STRETCH), _MOST_STRETCH)
+
+        miss = min(max((change - own["change"]) / own["deviation"], -3.0), 3.0)
+        own["bias"] += (miss - own["bias"]) / _BIAS_MEMORY
+        largest = max(largest, own["bias"] ** 2)
+
+        error, dissent = change - own["mixed"], own["humble"] - own["mixed"]
+        # A glitch misleads both alike, and must not settle the matter for long.
+        weight = 1 / (1 + (error**2 + dissent**2) / (100 * (1 + own["dissent"])))
+        own["dissent"] += (weight * dissent**2 - own["dissent"]) / _TRUST_MEMORY
+        own["vindication"] += (weight * dissent * error - own["vindication"]) / _TRUST_MEMORY
+    return largest * (2 * _BIAS_MEMORY - 1)

@@ -16,7 +16,7 @@ from hmmann_ros.model.steps import Steps
 def trace(core: Core, steps: Steps) -> Trace:
     """Run a fresh tracker over all steps."""
     count, states = len(steps.values), len(core.chain.start)
-    shapes = [count, count, (count, steps.predicted), (count, steps.predicted), (count, states)]
+    shapes = [count, count, *[(count, steps.predicted)] * 2, count, (count, states)]
     out = Trace(np.empty(count, dtype=np.int64), *map(np.empty, shapes))  # type: ignore[arg-type]
     trace_into(pack(core), pack(blank_memory(core)), steps.values, steps.first, out)
     return out

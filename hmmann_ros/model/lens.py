@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 
 NO_LAG = -1
 
@@ -38,7 +38,7 @@ class Lens(NamedTuple):
         return features
 
 
-@kernel
+@lean_kernel
 def view(lens: Lens, history: Floats, newest: int, age: int, features: Floats) -> None:
     """The features of row `newest` of a ring of steps, which is `age` steps into its experience."""
     features[0] = 1.0
@@ -58,7 +58,7 @@ def view(lens: Lens, history: Floats, newest: int, age: int, features: Floats) -
                 features[i] = cosine = features[i] / math.sqrt(1 + features[i] ** 2)
 
 
-@kernel
+@lean_kernel
 def _view_rows(lens: Lens, standard: Floats, starts: Ints, rows: Ints, features: Floats) -> None:
     for n in range(len(rows)):
         view(lens, standard, rows[n], rows[n] - starts[rows[n]], features[n])

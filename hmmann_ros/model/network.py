@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 
 TAILS = 6.0
 """Degrees of freedom of the Student-t errors."""
@@ -33,6 +33,8 @@ class Networks(NamedTuple):
     """K x d x (I + H)"""
     variances: Floats
     """K x d: the squared scale of the errors."""
+    humble: Floats
+    """d x 4: each signal's own autoregression, on 1, its value and its last two changes."""
 
 
 class Activity(NamedTuple):
@@ -61,6 +63,7 @@ def idle_networks(states: int, signals: int, predicted: int, units: int = 0) -> 
         np.zeros(states, dtype=np.int64),
         np.zeros((states, predicted, input_count(signals, predicted) + units)),
         np.ones((states, predicted)),
+        np.zeros((predicted, 4)),
     )
 
 
@@ -73,13 +76,13 @@ def rest(networks: Networks) -> Activity:
     return Activity(inputs, hidden, np.zeros(shape), np.zeros(shape), streaks)
 
 
-@kernel
+@lean_kernel
 def is_judged(streak: int, value: float) -> bool:
     """A prediction counts only if the signal is present, and was for all the lags it used."""
     return streak >= _LAGS and not math.isnan(value)
 
 
-@kernel
+@lean_kernel
 def judge(
     networks: Networks, activity: Activity, pace: Floats, standard: Floats, out: Floats
 ) -> int:
@@ -107,7 +110,7 @@ def judge(
     return judged
 
 
-@kernel
+@lean_kernel
 def remember(
     inputs: Floats, streaks: Ints, pace: Floats, standard: Floats, expected: Floats, patience: int
 ) -> None:
@@ -129,10 +132,10 @@ def remember(
             streaks[j] = max(streaks[j], 0) + 1
 
 
-@kernel
+@lean_kernel
 def forward(networks: Networks, activity: Activity) -> None:
     """Run every network on `activity.inputs`, into `activity.means`."""
-    units, widths, readouts, _ = networks
+    units, widths, readouts = networks.units, networks.widths, networks.readouts
     inputs, hidden, means = activity.inputs, activity.hidden, activity.means
     direct = units.shape[2] - units.shape[1]
     for k in range(len(widths)):

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from hmmann_ros.arrays import Floats
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 from hmmann_ros.model.steps import ABSURD
 
 _FARTHEST = 1e9
@@ -21,7 +21,7 @@ class Scaling(NamedTuple):
     """In standard units: a value farther out than this is a stray."""
 
 
-@kernel
+@lean_kernel
 def standardise(scaling: Scaling, values: Floats, standard: Floats) -> int:
     """One step, into `standard`. Returns how many of its values are strays."""
     strays = 0

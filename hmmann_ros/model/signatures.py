@@ -8,10 +8,8 @@ import math
 from typing import NamedTuple
 
 from hmmann_ros.arrays import Floats
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 
-TAILS = 3.0
-"""Degrees of freedom for each unit of weight."""
 ALARM = 3.0
 """The most that one step counts towards "unfamiliar", so that a glitch is not a new behaviour."""
 
@@ -28,9 +26,11 @@ class Signatures(NamedTuple):
     weights: Floats
     """D. The first `inputs` are 0: those features only help to predict the others."""
     inputs: int
+    tails: float
+    """Degrees of freedom for each unit of weight."""
 
 
-@kernel
+@lean_kernel
 def match(signatures: Signatures, features: Floats, work: Floats, out: Floats) -> None:
     """Score one step as unfamiliar, then as each concept, less the best concept's score.
 
@@ -41,14 +41,14 @@ def match(signatures: Signatures, features: Floats, work: Floats, out: Floats) -
     for k in range(len(signatures.support)):
         whiten(signatures.whiteners, k, features, filled, errors)
         peak, distance, weight = measure(signatures, k, errors, False)
-        out[k + 1] = score(peak, distance, weight)
+        out[k + 1] = score(peak, distance, weight, signatures.tails)
         if out[k + 1] > best:
-            best, out[0] = out[k + 1], score(peak, signatures.limits[k], weight)
+            best, out[0] = out[k + 1], score(peak, signatures.limits[k], weight, signatures.tails)
     for k in range(len(out)):
         out[k] = min(out[k] - best, ALARM)
 
 
-@kernel
+@lean_kernel
 def whiten(whiteners: Floats, k: int, features: Floats, filled: Floats, errors: Floats) -> None:
     """Signature k's errors, NaN for a missing feature. `filled` is scratch space."""
     for i in range(len(features)):
@@ -62,7 +62,7 @@ def whiten(whiteners: Floats, k: int, features: Floats, filled: Floats, errors: 
             filled[i] = -explained / whiteners[k, i, i]
 
 
-@kernel
+@lean_kernel
 def measure(
     signatures: Signatures, k: int, errors: Floats, fitted: bool
 ) -> tuple[float, float, float]:
@@ -87,6 +87,6 @@ def measure(
     return peak - weight * math.log(inflation) / 2, distance, weight
 
 
-@kernel
-def score(peak: float, distance: float, weight: float) -> float:
-    return peak - weight * (TAILS + 1) / 2 * math.log(1 + distance / TAILS)
+@lean_kernel
+def score(peak: float, distance: float, weight: float, tails: float) -> float:
+    return peak - weight * (tails + 1) / 2 * math.log(1 + distance / tails)

@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Bools, Floats, Ints
-from hmmann_ros.compiled import Parcel, kernel
+from hmmann_ros.arrays import Bools, Floats, Ints, Records
+from hmmann_ros.compiled import Parcel, kernel, lean_kernel
 from hmmann_ros.hmm.chain import Chain
 from hmmann_ros.hmm.filter import advance, correct
-from hmmann_ros.model.forecast import Calibration, forecast, retune, surprise_of, unlikeliness
+from hmmann_ros.model.forecast import OUTLOOK, forecast, review
 from hmmann_ros.model.lens import Lens, view
 from hmmann_ros.model.network import Activity, Networks, forward, judge, remember, rest
 from hmmann_ros.model.scaling import Scaling, standardise
 from hmmann_ros.model.signatures import ALARM, Signatures, match
+from hmmann_ros.model.surprise import Calibration, surprise_of
 
 NOTHING_SEEN = -1
 """In place of a state, once the predicted signals have been missing for too long."""
@@ -65,23 +66,30 @@ class Memory(NamedTuple):
     beliefs: Floats
     """4 x K: the label filter's predicted and filtered states, then the networks' filter's."""
     scores: Floats
-    """4 x K: each state's log density, squared errors and score, and scratch space."""
+    """4 x K: each state's log density, squared errors and score, and scratch space.
+
+    After a step, the scratch space begins with that step's log density.
+    """
     features: Floats
     """3 x D"""
-    outlook: Floats
-    """3 x d: the change expected, its spread, and the factor that keeps that spread honest."""
+    outlook: Records
+    expected: Floats
+    """d: the predicted changes, which bridge a gap."""
     activity: Activity
 
 
 def blank_memory(core: Core) -> Memory:
     states, predicted = core.networks.variances.shape
+    outlook = np.zeros(predicted, OUTLOOK)
+    outlook["stretch"] = 1
     return Memory(
         np.zeros(2, dtype=np.int64),
         core.lens.blank_history(len(core.scaling.centre)),
         np.zeros((4, states)),
         np.zeros((4, states)),
         np.zeros((3, len(core.lens.signal))),
-        np.ones((3, predicted)),
+        outlook,
+        np.zeros(predicted),
         rest(core.networks),
     )
 
@@ -91,8 +99,14 @@ def step(
     model: Parcel[Core], tracker: Parcel[Memory], values: Floats, prediction: Floats, spread: Floats
 ) -> tuple[int, float, float]:
     """Returns the state, its probability and the surprise, and fills the last two arguments."""
-    core, memory = model.contents, tracker.contents
-    counts, history, beliefs, scores, features, outlook, activity = memory
+    return _step(model.contents, tracker.contents, values, prediction, spread)
+
+
+@lean_kernel
+def _step(
+    core: Core, memory: Memory, values: Floats, prediction: Floats, spread: Floats
+) -> tuple[int, float, float]:
+    counts, history, beliefs, scores, features, outlook, expected, activity = memory
     patience, age = core.labelling.patience, counts[0]
     if age == 0:
         _begin(core, memory)
@@ -109,8 +123,8 @@ def step(
     judged = judge(core.networks, activity, core.scaling.pace, standard, scores)
     surprise = math.nan
     if judged:
-        surprise = surprise_of(core.calibration, unlikeliness(beliefs[2], scores[1], judged))
-        retune(activity, core.scaling.pace, standard, outlook)
+        bias = review(activity, core.scaling.pace, standard, outlook)
+        surprise = surprise_of(core.calibration, beliefs[2], scores[1], judged, bias)
 
     if len(core.lens.signal) == 1:
         for k in range(len(core.chain.start)):
@@ -123,14 +137,15 @@ def step(
         match(core.signatures, features[0], features[1:], scores[2])
     state = _filter(core, counts[1], beliefs, scores)
 
-    remember(activity.inputs, activity.streaks, core.scaling.pace, standard, outlook[0], patience)
+    remember(activity.inputs, activity.streaks, core.scaling.pace, standard, expected, patience)
     forward(core.networks, activity)
     forecast(core.networks, activity, beliefs[2], outlook)
     for j in range(len(prediction)):
         unit, missed = core.scaling.scale[j] * core.scaling.pace[j], max(-activity.streaks[j], 0)
         now = core.scaling.centre[j] + core.scaling.scale[j] * activity.inputs[1 + j]
-        prediction[j] = now + unit * outlook[0, j] if missed <= patience else math.nan
-        spread[j] = unit * outlook[1, j] * (1 + missed) if missed <= patience else math.nan
+        expected[j] = outlook[j]["change"]
+        prediction[j] = now + unit * expected[j] if missed <= patience else math.nan
+        spread[j] = unit * outlook[j]["spread"] * (1 + missed) if missed <= patience else math.nan
     if strays:  # Or it would spoil the features of later steps.
         standard[:] = math.nan
     if counts[1] > patience:
@@ -138,18 +153,20 @@ def step(
     return state, beliefs[1, state], surprise
 
 
-@kernel
+@lean_kernel
 def _begin(core: Core, memory: Memory) -> None:
     memory.counts[1] = core.labelling.patience
     memory.activity.hidden[:] = 0.0
     memory.activity.inputs[:] = 0.0
     memory.activity.streaks[:] = 0
+    for j in range(len(memory.outlook)):
+        memory.outlook[j]["bias"] = 0.0
     for k in range(len(core.chain.start)):
         memory.beliefs[0, k] = memory.beliefs[1, k] = core.labelling.chain.start[k]
         memory.beliefs[2, k] = core.chain.start[k]
 
 
-@kernel
+@lean_kernel
 def _filter(core: Core, unseen: int, beliefs: Floats, scores: Floats) -> int:
     """Advance both filters, and return the likeliest state. A brief gap leaves it as it was."""
     labelling, states = core.labelling, beliefs.shape[1]
@@ -168,7 +185,7 @@ def _filter(core: Core, unseen: int, beliefs: Floats, scores: Floats) -> int:
         beliefs[2, k] *= max(beliefs[1, k], DOUBT)
         if beliefs[1, k] > beliefs[1, likeliest]:
             likeliest = k
-    correct(beliefs[2], scores[0], beliefs[3])
+    scores[3, 0] = correct(beliefs[2], scores[0], beliefs[3])
     advance(beliefs[3], core.chain.transitions, beliefs[2])
     return likeliest
 
@@ -181,6 +198,8 @@ class Trace(NamedTuple):
     surprise: Floats
     prediction: Floats
     spread: Floats
+    log_density: Floats
+    """Under the networks, in units of each signal's usual change, less a constant."""
     scores: Floats
     """T x K: the score of each state, from which labels in hindsight are decoded."""
 
@@ -189,11 +208,13 @@ class Trace(NamedTuple):
 def trace_into(
     model: Parcel[Core], tracker: Parcel[Memory], values: Floats, first: Bools, out: Trace
 ) -> None:
-    counts, scores = tracker.contents.counts, tracker.contents.scores
+    core, memory = model.contents, tracker.contents
+    counts, scores = memory.counts, memory.scores
     for t in range(len(values)):
         if first[t]:
             counts[0] = 0
-        now = step(model, tracker, values[t], out.prediction[t], out.spread[t])
+        now = _step(core, memory, values[t], out.prediction[t], out.spread[t])
         out.state[t], out.confidence[t], out.surprise[t] = now
+        out.log_density[t] = scores[3, 0]
         for k in range(scores.shape[1]):
             out.scores[t, k] = scores[2, k]

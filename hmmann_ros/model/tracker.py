@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmann_ros.arrays import Floats
 from hmmann_ros.compiled import pack
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.results import Estimate
@@ -23,7 +22,7 @@ class Tracker:
     def __init__(self, model: Model) -> None:
         self._memory = blank_memory(model.core)
         self._packed = pack(self._memory)
-        self._predicted = len(model.schema.predict)
+        self._predicted, self._given = len(model.schema.predict), len(model.schema.given)
         self._values = np.empty(len(model.schema.names))
         self._y, self._u = self._values[: self._predicted], self._values[self._predicted :]
         self.follow(model)
@@ -33,11 +32,19 @@ class Tracker:
 
     def step(self, y: ArrayLike, u: ArrayLike | None = None) -> Estimate:
         """Take in one step. NaN is missing, and so are all given signals if `u` is left out."""
-        _fill(self._y, y, "y")
-        if u is not None:
-            _fill(self._u, u, "u")
-        elif len(self._u):
-            self._u.fill(np.nan)
+        try:
+            if (self._predicted > 1 and len(y) != self._predicted) or (  # type: ignore[arg-type]
+                u is not None and self._given != 1 and len(u) != self._given  # type: ignore[arg-type]
+            ):
+                raise ValueError("numpy would repeat a single number")
+            self._y[...] = y
+            if self._given:
+                self._u[...] = np.nan if u is None else u
+        except (TypeError, ValueError) as error:
+            raise HmmannError(
+                f"A step needs {self._predicted} numbers in y and {self._given} in u, "
+                f"but they are {y!r} and {u!r}."
+            ) from error
         prediction, spread = np.empty(self._predicted), np.empty(self._predicted)
         state, confidence, surprise = self._step(
             self._core, self._packed, self._values, prediction, spread
@@ -52,14 +59,3 @@ class Tracker:
     def follow(self, model: Model) -> None:
         """Go on with a model that differs in its numbers and names, but not its states or lens."""
         self._core, self._meanings = model.packed, model.meanings
-
-
-def _fill(slots: Floats, values: ArrayLike, name: str) -> None:
-    try:
-        if len(slots) > 1 and len(values) != len(slots):  # type: ignore[arg-type]
-            raise ValueError("numpy would repeat a single number")
-        slots[...] = values
-    except (TypeError, ValueError) as error:
-        raise HmmannError(
-            f"{name} must hold {len(slots)} numbers, one for each signal, but it is {values!r}."
-        ) from error

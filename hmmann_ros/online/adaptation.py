@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
-from hmmann_ros.compiled import Parcel, kernel, pack
+from hmmann_ros.compiled import Parcel, kernel, lean_kernel, pack
 from hmmann_ros.hmm.rmle import LEAST_TRANSITION, Recursion, ascend, score_step, start_recursion
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.network import (
@@ -69,7 +69,7 @@ class Adapter:
         self._work = pack(work)
 
     def learn(self, values: Floats, first: Bools, states: Ints, size: float = STEP_SIZE) -> None:
-        """From steps and their labelled states. Those of state 0 are left to induction."""
+        """From steps and their labelled states. Unfamiliar steps teach only state 0."""
         _learn(self._work, values, first, states, size)
 
     def applied_to(self, model: Model) -> Model:
@@ -89,7 +89,11 @@ def _with_own_numbers(core: Core) -> Core:
 
 @kernel
 def _learn(parcel: Parcel[_Work], values: Floats, first: Bools, states: Ints, size: float) -> None:
-    work = parcel.contents
+    _learn_from(parcel.contents, values, first, states, size)
+
+
+@lean_kernel
+def _learn_from(work: _Work, values: Floats, first: Bools, states: Ints, size: float) -> None:
     core, _, activity, recursion, recentring, standard, scores, feeds, gradient, no_change = work
     pace, patience = core.scaling.pace, core.labelling.patience
     for t in range(len(values)):
@@ -102,11 +106,12 @@ def _learn(parcel: Parcel[_Work], values: Floats, first: Bools, states: Ints, si
             standard[:] = math.nan
         recentre(core, recentring, standard, first[t], states[t])
 
-        judged = judge(core.networks, activity, pace, standard, scores) if states[t] else 0
+        judged = judge(core.networks, activity, pace, standard, scores)
         if judged:
             _differentiate(core.networks, activity, scores[1], judged, standard, feeds, gradient)
             for k in range(1, scores.shape[1]):
-                scores[0, k] += 0.0 if k == states[t] else math.log(DOUBT)
+                if k != states[t]:
+                    scores[0, k] += math.log(DOUBT) if states[t] else -math.inf
         else:
             scores[:] = 0.0
             gradient[:] = 0.0
@@ -119,7 +124,7 @@ def _learn(parcel: Parcel[_Work], values: Floats, first: Bools, states: Ints, si
         forward(core.networks, activity)
 
 
-@kernel
+@lean_kernel
 def _differentiate(
     networks: Networks,
     activity: Activity,
@@ -146,12 +151,12 @@ def _differentiate(
             gradient[k, predicted * width + j] = (pull * error - 1) / 2 if counts else 0.0
 
 
-@kernel
+@lean_kernel
 def _ascend(
     core: Core, plasticity: Plasticity, k: int, feed: Floats, score: Floats, size: float
 ) -> None:
     """One natural-gradient step for state k."""
-    _, widths, readouts, variances = core.networks
+    _, widths, readouts, variances, _ = core.networks
     _, predicted, width = readouts.shape
     used = width - core.networks.units.shape[1] + widths[k]
     inverse = plasticity.preconditioners[k]

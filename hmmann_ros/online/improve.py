@@ -8,7 +8,6 @@ from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.induction.induce import Induced, Past, induce
 from hmmann_ros.model.hindsight import trace
 from hmmann_ros.model.model import Model
-from hmmann_ros.model.network import TAILS
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.signatures import ALARM
 from hmmann_ros.model.steps import Steps
@@ -31,15 +30,16 @@ def improve(lesson: Lesson) -> Induced | None:
     if present is None:
         return induced
     gains = _explanation(induced.model, steps) - _explanation(present, steps)
+    if not len(gains):
+        return None
     # Two models that differ by chance alone explain the steps equally well.
     return induced if gains.mean() >= -2 * gains.std() / np.sqrt(len(gains)) else None
 
 
 def _explanation(model: Model, steps: Steps) -> Floats:
-    """The log density of each step under the model's prediction, less a charge if unfamiliar."""
-    result = trace(model.core, steps)
-    spread = result.spread[:-1]
-    errors = (steps.values[1:, : steps.predicted] - result.prediction[:-1]) / spread
-    densities = -np.log(spread) - (TAILS + 1) / 2 * np.log1p(errors.clip(-1e9, 1e9) ** 2 / TAILS)
-    explanation = np.nansum(densities, axis=1) - ALARM * (result.state[1:] == 0)
-    return np.asarray(explanation[~steps.first[1:]])
+    """Each step's log density in the signals' own units, less a charge if it is unfamiliar."""
+    result, scaling = trace(model.core, steps), model.core.scaling
+    present = ~np.isnan(steps.values[:, : steps.predicted])
+    units = present @ np.log(scaling.scale * scaling.pace)[: steps.predicted]
+    explanation: Floats = result.log_density - units - ALARM * (result.state == 0)
+    return explanation[~np.isnan(result.surprise)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.compiled import kernel
+from hmmann_ros.compiled import lean_kernel
 from hmmann_ros.model.lens import Lens, view
 from hmmann_ros.model.signatures import whiten
 from hmmann_ros.model.stepping import Core
@@ -34,7 +34,7 @@ def start_recentring(lens: Lens, signals: int) -> Recentring:
     return Recentring(np.zeros(3, dtype=np.int64), lens.blank_history(signals), vectors)
 
 
-@kernel
+@lean_kernel
 def recentre(core: Core, work: Recentring, standard: Floats, first: bool, state: int) -> None:
     lens, signatures, stride = core.lens, core.signatures, core.labelling.stride
     counts, history, vectors = work
