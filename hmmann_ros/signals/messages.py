@@ -60,6 +60,10 @@ def field_names(message: Any) -> list[str]:
     return []
 
 
+def frame_of(message: Any) -> str:
+    return str(getattr(getattr(message, "header", None), "frame_id", ""))
+
+
 def is_array(value: Any) -> bool:
     return isinstance(value, list | tuple | array | np.ndarray)
 

@@ -81,7 +81,10 @@ class Sampler:
         """The steps that are due once `message` has arrived at `time`, in seconds."""
         if self._now is None:
             self._now = self._paced = time
-        steps = self.tick(time)
+        if self._now <= time < self._paced + self._shortest_silence:  # Nearly always.
+            self._now, steps = time, []
+        else:
+            steps = self.tick(time)
         source = self._sources[topic]
         source.hear(message, self._now)
         if source is self._pacer:
@@ -138,12 +141,12 @@ class Sampler:
     def _step(self, time: float) -> Step:
         numbers: list[float] = []
         for source in self._sources.values():
-            if self._has_died(source, time):
+            if source.cadence.latest != time and self._has_died(source, time):
                 source.forget()
             numbers += source.numbers()
             if source.reshaped:
                 self._lay_out()
-        row = np.array(numbers)[self._order]
+        row = np.array([numbers[position] for position in self._order])
         starts, self._starting = self._starting, False
         width = len(self.schema.predict)
         return Step(time, row[:width], row[width:], starts, self.schema)
@@ -177,6 +180,6 @@ class Sampler:
         if predict + given != self._signals:
             self.schema = schema_of(predict, given, self.schema.rate)
         read = [c for s in self._sources.values() for cs in s.columns.values() for c in cs]
-        self._order = np.array([read.index(column) for column in predict + given])
+        self._order = [read.index(column) for column in predict + given]
         for source in self._sources.values():
             source.reshaped = False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from hmmann_ros.signals.getters import number_reader
-from hmmann_ros.signals.messages import expand
+from hmmann_ros.signals.messages import expand, frame_of
 from hmmann_ros.signals.paths import Signal
 from hmmann_ros.signals.timing import Cadence
 
@@ -36,9 +36,9 @@ class Source:
 
     def numbers(self) -> list[float]:
         if self._unread is not None:
-            message = self._decode(self._unread)
-            self.forget()
+            message, self._unread = self._decode(self._unread), None
             if message is None:
+                self._numbers = self._missing
                 return self._numbers
             self._message = message
             if self._unseen:
@@ -48,7 +48,7 @@ class Source:
 
     @property
     def frame_id(self) -> str:
-        return str(getattr(getattr(self._message, "header", None), "frame_id", ""))
+        return frame_of(self._message)
 
     def _expand(self) -> None:
         found = {signal: expand(signal, self._message) for signal in self._unseen}

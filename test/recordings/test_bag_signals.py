@@ -67,6 +67,19 @@ def test_a_bag_gives_the_steps_that_the_same_messages_give_live(tmp_path):
     assert recording.frame_id == "camera"
 
 
+@pytest.mark.parametrize("frame", ["", "odd", "a_longer_frame"])
+def test_a_number_named_alone_is_the_one_that_its_sub_message_gives(tmp_path, frame):
+    fix = message("sensor_msgs/msg/NavSatFix", header__frame_id=frame, status__status=-1)
+    fix.status.service, fix.longitude, fix.position_covariance_type = 3, 4.5, 2
+    fix.position_covariance[4] = 7.0
+    bag = write_bag(tmp_path / "run", [(0.0, "/fix", fix)])
+    whole = read(bag, predict=["fix"])
+    alone = read(bag, predict=whole.schema.paths, given=["fix.position_covariance[4]"])
+    assert alone.y.tolist() == whole.y.tolist() == [[-1, 3, 0, 4.5, 0]]
+    assert (alone.u.tolist(), alone.frame_id) == ([[7.0]], frame)
+    assert alone.schema.paths[:-1] == whole.schema.paths
+
+
 def test_a_silence_gives_missing_steps_and_a_leap_in_time_a_new_experience(tmp_path):
     events = ramp(20) + ramp(20, first=320) + ramp(20, first=10**6)
     recording = read(write_bag(tmp_path / "run", events), predict=[SPEED])

@@ -11,8 +11,10 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rosbags.interfaces.typing import Typesdict
+
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.recordings.bags.definitions import decoder
+from hmmann_ros.recordings.bags.definitions import decoder, types_for
 from hmmann_ros.recordings.bags.storage import Channel, Record, Storage, zstd
 from hmmann_ros.recordings.files import METADATA, storage_kind, whole
 from hmmann_ros.settings import NODE_NAME
@@ -70,8 +72,11 @@ class Bag:
         streams = [storage.records(channels) for storage in self._files.values()]
         return heapq.merge(*streams, key=itemgetter(0)) if len(streams) > 1 else streams[0]
 
+    def types(self, topic: Topic) -> Typesdict:
+        return types_for(topic.channels[0], self._msg_paths)
+
     def decoder(self, topic: Topic) -> Callable[[bytes], Any]:
-        return decoder(topic.channels[0], self._msg_paths)
+        return decoder(topic.channels[0], self.types(topic))
 
     def first_message(self, topic: Topic) -> Any:
         """None if there is none, or if it does not decode."""

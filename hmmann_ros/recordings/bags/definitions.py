@@ -24,16 +24,9 @@ from hmmann_ros.recordings.bags.storage import Channel, zstd
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-@cache
-def decoder(channel: Channel, msg_paths: tuple[Path, ...]) -> Callable[[bytes], Any]:
-    """Each channel has types of its own, so no other topic's definition can get in the way."""
-    if channel.encoding not in ("cdr", "ros1"):
-        raise HmmannError(
-            f"{channel.topic} is encoded as '{channel.encoding}', not as ROS messages. "
-            "Choose another topic."
-        )
+def decoder(channel: Channel, types: Typesdict) -> Callable[[bytes], Any]:
     store = get_typestore(Stores.EMPTY)
-    store.register(_definitions(channel, msg_paths))
+    store.register(types)
     deserialize = store.deserialize_cdr if channel.encoding == "cdr" else store.deserialize_ros1
 
     def decode(data: bytes) -> Any:
@@ -43,7 +36,13 @@ def decoder(channel: Channel, msg_paths: tuple[Path, ...]) -> Callable[[bytes], 
     return decode
 
 
-def _definitions(channel: Channel, msg_paths: tuple[Path, ...]) -> Typesdict:
+def types_for(channel: Channel, msg_paths: tuple[Path, ...]) -> Typesdict:
+    """Its type and those within it. No other topic's definitions can get in the way."""
+    if channel.encoding not in ("cdr", "ros1"):
+        raise HmmannError(
+            f"{channel.topic} is encoded as '{channel.encoding}', not as ROS messages. "
+            "Choose another topic."
+        )
     known = _embedded(channel)
     needed: Typesdict = {}
     waiting = [channel.kind]
@@ -61,6 +60,7 @@ def _definitions(channel: Channel, msg_paths: tuple[Path, ...]) -> Typesdict:
     return needed
 
 
+@cache
 def _embedded(channel: Channel) -> Typesdict:
     text = channel.definition
     with suppress(TypesysError):

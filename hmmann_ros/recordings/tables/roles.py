@@ -16,8 +16,9 @@ _TIME = re.compile(
     r"(?:t|time|time[\W_]?stamp|stamp|elapsed|date|secs?|seconds)"
     rf"(?:[\W_]+(?P<unit>s|secs?|seconds|{'|'.join(_UNITS)}))?\W*"
 )
+_COUNTERS = ("index", "idx", "row", "frame", "sample", "step", "seq")
 _BOOKKEEPING = re.compile(
-    r"|index|idx|row|unnamed: \d+|n?sec|nanosec"
+    r"|unnamed: \d+|n?sec|nanosec"
     r"|(.*[./_])?(header[./_].*|stamp([./_](n|nano)?secs?)?|covariance\W.*)"
 )
 
@@ -44,6 +45,9 @@ def is_signal(column: Column, columns: Sequence[Column]) -> bool:
     if not column.is_numeric or is_episode(column.name):
         return False
     if _BOOKKEEPING.fullmatch(column.name.lower()):
+        return False
+    # The name alone is not enough: an index may be a finger, and a row a pixel's.
+    if column.name.lower() in _COUNTERS and _runs_one_way(column.numbers):
         return False
     if is_time_like(column.name):
         # A "T" that goes up and down is a temperature or a torque.

@@ -110,6 +110,8 @@ def _held(values: Floats) -> Floats:
 
 
 def _thinned(t: Floats, experience: Ints, rate: float) -> Bools:
+    if (np.diff(t) * rate > 0.8).all():
+        return np.ones(len(t), bool)
     thinner = Thinner(rate)
     keeps = []
     for time, starts in zip(t.tolist(), np.diff(experience, prepend=0).tolist(), strict=True):

@@ -78,7 +78,7 @@ class _Reader:
         self._separator = separator
         self._keeps_words = keeps_words
         head = list(islice(rows, _HEAD))
-        self._numeric = _numeric_positions(head[len(head) // 2 :])
+        self._numeric = _numeric_positions(head[len(head) // 2 :]) or _numeric_positions(head)
         if not self._numeric:
             raise HmmannError(
                 f"{path} has no rows of numbers. "
