@@ -20,10 +20,6 @@ _READINGS = 1e-3 + np.array(
 _REPEATS = 1 / (np.arange(1, 33) * np.arange(2, 34))
 
 
-def spelling(pattern: str, alphabet: int) -> float:
-    return (len(pattern) + 1) * math.log(alphabet)
-
-
 def with_patterns(patterns: tuple[str, ...], parse: Parse, symbols: Ints, first: Bools) -> float:
     """Which pattern comes next, how often it repeats, its slips, and the loose symbols."""
     alphabet, kinds = int(symbols.max()) + 1, len(patterns) + 1

@@ -1,5 +1,6 @@
 """The search for the set of patterns that describes a sequence most briefly."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ _LONGEST = 24
 _MOST = 24
 _LONGEST_SEED = 10
 _PATIENCE = 3
+_LOYALTY = 1.0  # Nats, so that a tie leaves the known patterns as they are.
 MARGIN = 3.0  # Nats: odds of twenty to one against chance.
 
 Patterns = tuple[str, ...]
@@ -41,18 +43,17 @@ class Search:
     def run(self) -> Patterns:
         # Short seeds can lead to scraps of patterns, and long ones to several joined.
         lengths = {n for n, *_ in self._grams}
-        climbs = (self._climbed(n) for n in (2, 4, 6) if n <= max(lengths, default=0))
+        starts = [(_tidy(self._known), 2), ((), 2), ((), 4), ((), 6)]
+        climbs = (self._climbed(start, n) for start, n in starts if n <= max(lengths, default=0))
         return min(climbs, key=self.length, default=())
 
-    def _climbed(self, shortest: int) -> Patterns:
-        best = self._polished(min((), _tidy(self._known), key=self.length))
-        grown, failures = best, 0
+    def _climbed(self, start: Patterns, shortest: int) -> Patterns:
+        best = grown = self._polished(start)
+        failures = 0
         # A pattern may pay only once others have joined it, or made room for it.
         while failures < _PATIENCE and len(grown) < _MOST:
-            options = sorted(
-                {_tidy((*grown, seed)) for seed in self._seeds(grown) if len(seed) >= shortest}
-                - {grown}
-            )
+            seeds = (seed for seed in self._seeds(grown) if len(seed) >= shortest)
+            options = sorted({_tidy((*grown, seed)) for seed in seeds} - {grown})
             if not options:
                 break
             grown = min(options, key=self.length)
@@ -64,10 +65,10 @@ class Search:
 
     def length(self, patterns: Patterns) -> float:
         if patterns not in self._lengths:
-            new = [pattern for pattern in patterns if pattern not in self._known]
-            self._lengths[patterns] = description.with_patterns(
-                patterns, self.parse(patterns), self._symbols, self._first
-            ) + sum(description.spelling(pattern, self._alphabet) for pattern in new)
+            read = self.parse(patterns)
+            nats = description.with_patterns(patterns, read, self._symbols, self._first)
+            nats += sum(len(pattern) + 1 for pattern in patterns) * math.log(self._alphabet)
+            self._lengths[patterns] = nats - _LOYALTY * len(set(patterns) & set(self._known))
         return self._lengths[patterns]
 
     def parse(self, patterns: Patterns) -> Parse:

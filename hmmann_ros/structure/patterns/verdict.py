@@ -11,22 +11,24 @@ from hmmann_ros.structure.patterns.search import MARGIN, Patterns, Search, evide
 
 
 def find_patterns(text: str, first: Bools, known: Patterns = ()) -> list[str]:
-    """In order of appearance, and none unless they beat a Markov chain.
-
-    Those that are `known` cost nothing to spell.
-    """
+    """In order of appearance, and none unless they beat a Markov chain."""
     letters, symbols = np.unique([*map(ord, text)], return_inverse=True)
     to_symbols = {letter: symbol for symbol, letter in enumerate(letters.tolist())}
-    search = Search(symbols, first, tuple(p.translate(to_symbols) for p in known if p in text))
+    present = tuple(pattern.translate(to_symbols) for pattern in known if pattern in text)
+    search = Search(symbols, first, present)
     found = search.run()
-    if not found or search.length(found) > search.length(()) - MARGIN:
+    if not found:
+        return []
+    # What has been believed once needs less proof, or its id would come and go.
+    length = search.length(found) + MARGIN * (1 - 3 * len(set(found) & set(present)))
+    if length > search.length(()):
         return []
 
     # A chain can mimic patterns that have symbols of their own: a near tie goes to long ones.
     read = search.parse(found)
     loose = read.pattern == len(found)
     allowance = 1.3 if np.mean(~loose & ~read.begins & ~read.slips) > 0.6 else 1.0
-    if search.length(found) > allowance * as_chain(symbols, first) - MARGIN:
+    if length > allowance * as_chain(symbols, first):
         return []
 
     # A symbol that is most of what lies between the patterns is a pause, and no part of them.
