@@ -4,8 +4,8 @@ import pytest
 pytest.importorskip("rclpy")
 
 from std_msgs.msg import Int32, Int32MultiArray, String
-from support.words import COLOURS, encounters, spoken
 
+from benchmarks.worlds.words import COLOURS, encounters, spoken
 from hmmann_ros.nodes.base import LATCHED
 from hmmann_ros.structure.cascade import Cascade
 

@@ -1,15 +1,22 @@
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score as ari
-from support.words import COLOURS, encounters, naming_errors, spoken, teach
 
+from benchmarks.worlds.words import (
+    ALIKE,
+    COLOURS,
+    encounters,
+    naming_errors,
+    naming_experiment,
+    spoken,
+    teach,
+)
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.structure.cascade import Cascade
 from hmmann_ros.structure.scenes import MOST_STATES
 
 BY_COLOUR = {(motion, c): COLOURS[c - 1] for motion in range(11, 17) for c in range(1, 5)}
 BY_BOTH = {(10 + c, c): COLOURS[c - 1] for c in range(1, 5)}
-ALIKE = {(a, b): "alike" if a == b else "unlike" for a in (1, 2) for b in (1, 2)}
 
 
 def taught(scenes, seed=0, cascade=None, count=85, **how):
@@ -33,6 +40,13 @@ def settled(cascade, concepts):
 @pytest.mark.parametrize("flicker", [0.0, 0.1])
 def test_late_and_wrong_words_teach_the_right_names(seed, flicker):
     assert errors(taught(BY_COLOUR, seed, flicker=flicker), BY_COLOUR, flicker=flicker) == 0
+
+
+def test_the_simulated_robot_names_four_boxes_after_five_minutes():
+    pytest.importorskip("mujoco")
+    wrong, fresh_encounters = naming_experiment(seed=9001)
+    assert fresh_encounters >= 20
+    assert wrong == 0
 
 
 @pytest.mark.parametrize("seed", range(3))

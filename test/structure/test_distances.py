@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from support.attractors import runs_on_attractors
 
+from benchmarks.worlds.attractors import runs_on_attractors
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.structure.distances import compare
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
-from support.routines import ORDERS, perform, signals
 
 import hmmann_ros
+from benchmarks.worlds.routines import ORDERS, perform, signals
+from benchmarks.worlds.words import spoken, teach
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.structure.cascade import Cascade
 from hmmann_ros.structure.generation import generate
 from hmmann_ros.structure.routines import Routines
 
@@ -42,6 +44,18 @@ def test_samples_are_labelled_as_asked_stay_bounded_and_are_new(robot):
             assert np.all((y >= np.nanmin(run.y, axis=0)) & (y <= np.nanmax(run.y, axis=0)))
             assert np.isin(y, run.y).mean() < 0.5
         assert len({sample.y.tobytes() for sample in samples}) == 3
+
+
+def test_a_word_becomes_an_example_of_its_motion(robot):
+    model, run = robot
+    names = pytest.importorskip("hmmann_ros.sim").BEHAVIOURS
+    heard = spoken([names[behaviour] for behaviour in run.behaviour], np.random.default_rng(0))
+    cascade = Cascade(["motion"])
+    teach(cascade, model.segment(run.y, run.u).concept[:, None].tolist(), heard)
+    # A box that comes nearer sinks in the image.
+    for word, direction in ("approach", 1), ("back_away", -1):
+        y, given, _ = generate(model, cascade.recall(word)[0], seed=0)
+        assert np.sign(y[-1, 1] - y[0, 1]) == np.sign(given[:, 0].mean()) == direction
 
 
 def test_a_long_sample_stays_bounded(robot):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score as ari
-from support.routines import ORDERS, SHAKE, WAVE, perform, wander
 
+from benchmarks.worlds.routines import ORDERS, SHAKE, WAVE, lessons, perform, wander
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.hmm.chain import normalised
 from hmmann_ros.structure.routines import Routines
@@ -55,8 +55,7 @@ def test_their_number_and_lengths_come_from_the_data(patterns):
 @pytest.mark.parametrize("between", ["break", "rest"])
 def test_wave_and_shake_are_found_and_greet_one_level_up(between, seed):
     rng = np.random.default_rng(seed)
-    lessons = [[[0], [1], [0, 1]][k] for k in rng.integers(3, size=45)]
-    shown = [perform([WAVE, SHAKE], rng, repeats=(1, 1), order=order)[0] for order in lessons]
+    shown = lessons(rng)
     if between == "rest":
         shown = [np.concatenate([np.append(lesson, [7] * 20) for lesson in shown])]
     routines = Routines.fit(shown)
@@ -122,6 +121,15 @@ def test_ids_and_names_last_and_a_new_routine_gets_a_new_id():
     assert ids_of(after) == ids_of(before) | {ORDERS[2]: before.next_id}
     assert after.label(ids_of(after)[ORDERS[1]]) == "patrol"
     assert after.label(ids_of(after)[ORDERS[0]]) == "1-2-3-4"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_refitting_as_the_record_grows_ends_with_the_true_routines(seed):
+    concept, _ = perform(ORDERS, np.random.default_rng(seed), blocks=250, repeats=(1, 1))
+    routines = None
+    for steps in np.geomspace(220, len(concept), 12).astype(int):
+        routines = Routines.fit([concept[:steps]], previous=routines)
+    assert set(routines.patterns) == set(ORDERS)
 
 
 def test_a_routine_outlasts_a_record_that_does_not_show_it():

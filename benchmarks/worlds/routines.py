@@ -21,6 +21,12 @@ def perform(patterns, rng, *, blocks=40, repeats=(3, 6), noise=0.0, order=None):
     return np.repeat(concept, lengths), np.repeat(truth, lengths)
 
 
+def lessons(rng, count=45):
+    """Experiences in which a tutor shows a wave, a shake, or both as a greeting."""
+    orders = [[[0], [1], [0, 1]][k] for k in rng.integers(3, size=count)]
+    return [perform([WAVE, SHAKE], rng, repeats=(1, 1), order=order)[0] for order in orders]
+
+
 def wander(transitions, rng, runs):
     """Each step's concept, from a Markov chain: no routines."""
     path = [0]

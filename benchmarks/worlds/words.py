@@ -4,7 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.online.segmenter import Segmenter
+from hmmann_ros.structure.cascade import Cascade
+
 COLOURS = ("red", "green", "blue", "yellow")
+ALIKE = {(a, b): "alike" if a == b else "unlike" for a in (1, 2) for b in (1, 2)}
 
 
 def spoken(names, rng, *, every=15, latest=10, wrong=0.1):
@@ -41,3 +46,24 @@ def naming_errors(cascade, concepts, names):
     starts = np.flatnonzero(np.append(True, truth[1:] != truth[:-1]))
     right = np.add.reduceat(labels == truth, starts) / np.diff(starts, append=len(truth))
     return int(np.sum((right <= 0.5) & (truth[starts] != ""))), int(np.sum(truth[starts] != ""))
+
+
+def sensed_live(run):
+    """Each step's concepts of motion and of colour, from two segmenters that start with nothing."""
+    motion = Segmenter(Schema(("x", "y"), ("speed", "turn")), rate=10)
+    colour = Segmenter(Schema(("r", "g", "b")), rate=10)
+    return [
+        (motion.step(y, u)[0].concept, colour.step(rgb, np.zeros(0))[0].concept)
+        for y, u, rgb in zip(run.y, run.u, run.colour, strict=True)
+    ]
+
+
+def naming_experiment(seed, minutes=5):
+    """The simulated robot is taught its boxes' names, then meets more of them in silence."""
+    from hmmann_ros import sim
+
+    run = sim.record(seed, 60 * minutes + 300, behaviours=["approach", "pass_left", "pass_right"])
+    concepts, names, taught = sensed_live(run), [sim.BOXES[box] for box in run.box], 600 * minutes
+    cascade = Cascade(["motion", "colour"])
+    teach(cascade, concepts[:taught], spoken(names[:taught], np.random.default_rng(seed)))
+    return naming_errors(cascade, concepts[taught:], names[taught:])
