@@ -26,9 +26,7 @@ class Format(str, Enum):
     MCAP = "mcap"
 
 
-Recordings = Annotated[
-    list[Path], typer.Argument(help="Bags or CSV files.", metavar="RECORDING...")
-]
+Recordings = Annotated[list[Path], typer.Argument(help="Bags or CSV files.", metavar="RECORDING")]
 ModelFile = Annotated[
     Path | None, typer.Option("-m", "--model", help="A model to use. It is only ever read.")
 ]

@@ -1,5 +1,6 @@
-from support.bags import driving_bag
+from support.bags import driving, driving_bag, write_bag
 from support.commands import hmmann
+from support.messages import joints
 
 import hmmann_ros
 
@@ -12,3 +13,11 @@ def test_many_bags_give_one_model_with_the_chosen_signals(tmp_path):
     assert (model.schema.rate, len(model.concepts)) == (10.0, 3)
     assert "linear.x=odom.twist.twist.linear.x" in finished.err
     assert all(concept.label in finished.out for concept in model.concepts)
+
+
+def test_a_joint_that_never_reports_does_not_stop_the_fit(tmp_path):
+    efforts = [joints(a=a, b=b, idle=float("nan")) for a, b in driving()[0]]
+    bag = write_bag(tmp_path / "run", [(n / 10, "/arm", arm) for n, arm in enumerate(efforts)])
+    finished = hmmann("fit", bag, "--predict", "arm.effort", "-o", tmp_path / "arm.npz")
+    assert "no value of arm.effort[idle]" in finished.err
+    assert len(hmmann_ros.load(tmp_path / "arm.npz").concepts) == 3
