@@ -24,12 +24,24 @@ const startsExperience = new Set(found.starts);
 const INK = "#1c2430";
 const SOFT = "#626d7c";
 const COLOURS = [
-  "#2f74c9", "#e8801a", "#2e9e5b", "#d6454f", "#8a5cc9", "#12a3b0",
-  "#c9a100", "#dd62ac", "#8f6242", "#7c9a1e", "#27408b", "#8f1f4f",
+  "#2f74c9",
+  "#e8801a",
+  "#2e9e5b",
+  "#d6454f",
+  "#8a5cc9",
+  "#12a3b0",
+  "#c9a100",
+  "#dd62ac",
+  "#8f6242",
+  "#7c9a1e",
+  "#27408b",
+  "#8f1f4f",
 ];
 found.kinds.forEach((each, k) => {
   const grey = each.label === "nothing seen" ? "#aab2bd" : "#454d59";
-  each.colour = each.id ? (COLOURS[k] ?? `hsl(${(k * 137.5) % 360} 50% ${38 + (k % 3) * 9}%)`) : grey;
+  each.colour = each.id
+    ? (COLOURS[k] ?? `hsl(${(k * 137.5) % 360} 50% ${38 + (k % 3) * 9}%)`)
+    : grey;
 });
 found.routines.forEach((each, r) => {
   each.colour = each.pattern.length ? `hsl(${(215 + r * 137.5) % 360} 28% 42%)` : "#aab2bd";
@@ -55,14 +67,19 @@ function number(value, resolution = Math.abs(value) / 100) {
   if (Number.isNaN(value)) return "missing";
   if (Math.abs(value) <= resolution / 20) return "0";
   const magnitude = (of) => Math.floor(Math.log10(Math.abs(of)));
-  const rounded = Number(value.toPrecision(clamp(magnitude(value) - magnitude(resolution) + 1, 1, 8)));
+  const rounded = Number(
+    value.toPrecision(clamp(magnitude(value) - magnitude(resolution) + 1, 1, 8)),
+  );
   const isPlain = Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e7;
   return (isPlain ? String(rounded) : rounded.toExponential()).replace(/^-/, "−");
 }
 
 function duration(length) {
   if (!found.timed) return counted(Math.round(length / found.period), "step");
-  const [size, unit] = [[3600, "h"], [60, "min"]].find(([size]) => length >= 2 * size) ?? [1, "s"];
+  const [size, unit] = [
+    [3600, "h"],
+    [60, "min"],
+  ].find(([size]) => length >= 2 * size) ?? [1, "s"];
   return `${number(length / size, length / size / 10)} ${unit}`;
 }
 

@@ -1,6 +1,8 @@
 // Surprise and the signals over time, and the readout that follows the pointer.
 
 const RARE = 3;
+/** With more pixels a step than this, each step is a dot. */
+const STEPS_APART = 7;
 
 function showReadout(event, step, ...lines) {
   const [now, within] = [found.kinds[kind[step]], routinesById.get(routine[step])];
@@ -13,7 +15,8 @@ function showReadout(event, step, ...lines) {
   const readout = byId("readout");
   readout.replaceChildren(...lines.map((line) => element("div", {}, ...line)));
   readout.hidden = false;
-  const place = (pointer, size, room) => (pointer + size + 30 < room ? pointer + 14 : Math.max(pointer - size - 14, 0));
+  const place = (pointer, size, room) =>
+    pointer + size + 30 < room ? pointer + 14 : Math.max(pointer - size - 14, 0);
   readout.style.left = `${place(event.clientX, readout.offsetWidth, innerWidth)}px`;
   readout.style.top = `${place(event.clientY, readout.offsetHeight, innerHeight)}px`;
 }
@@ -25,7 +28,8 @@ function colourByConcept(plot, drawBehind = () => {}) {
   for (const { value, left, right } of runs) plot.box(colourOf(value), left, right);
   plot.pen.globalCompositeOperation = "destination-over";
   drawBehind();
-  for (const { value, left, right } of runs) plot.box(colourOf(value), left, right, 0, plot.height, 0.11);
+  for (const { value, left, right } of runs)
+    plot.box(colourOf(value), left, right, 0, plot.height, 0.11);
   plot.pen.globalCompositeOperation = "source-over";
   plot.breaks();
 }
@@ -46,10 +50,15 @@ class SurpriseLane extends Lane {
     const half = Math.max(plot.pixelsPerStep * 0.4, 0.6);
     plot.columns.forEach(({ x }, c) => {
       const { high } = extents[c];
-      if (high >= 0) plot.box(high > RARE ? "#c62833" : "#929cab", x - half, x + half, plot.y(high), plot.y(0));
+      if (high >= 0)
+        plot.box(high > RARE ? "#c62833" : "#929cab", x - half, x + half, plot.y(high), plot.y(0));
     });
     for (const [rank, moment] of [...found.moments.entries()].reverse()) {
-      const [x, y] = [plot.x(moment.step + 0.5), Math.max(plot.y(moment.surprise) - 8, 8)];
+      if (moment.step + 1 <= view.from || moment.step >= view.to) continue;
+      const [x, y] = [
+        clamp(plot.x(moment.step + 0.5), 7, plot.width - 7),
+        Math.max(plot.y(moment.surprise) - 8, 8),
+      ];
       plot.disc(INK, x, y, 7);
       plot.text(rank + 1, x, y + 0.5, "white", "center");
     }
@@ -60,23 +69,36 @@ class SurpriseLane extends Lane {
 class SignalLane extends Lane {
   constructor(signal, index, height) {
     const { name, path, predicted, miss, coverage } = signal;
-    const record = miss === undefined ? "" : `median error ${number(miss, miss / 10)} · ${percent(coverage)} within the interval`;
-    super([element("b", {}, name), soft(path === name ? "" : path), soft(predicted ? record : "given")], height);
+    const record =
+      miss === undefined
+        ? ""
+        : `median error ${number(miss, miss / 10)} · ${percent(coverage)} within the interval`;
+    super(
+      [element("b", {}, name), soft(path === name ? "" : path), soft(predicted ? record : "given")],
+      height,
+    );
     Object.assign(this, { signal, index });
     makeZoomable(this.canvas, (event, step) => showReadout(event, step, ...this.describe(step)));
   }
 
   async load() {
     const parts = this.signal.predicted ? ["value", "miss", "margin"] : ["value"];
-    [this.values, this.misses, this.margins] = await Promise.all(parts.map((part) => unpack(`${part}-${this.index}`)));
+    [this.values, this.misses, this.margins] = await Promise.all(
+      parts.map((part) => unpack(`${part}-${this.index}`)),
+    );
   }
 
   describe(step) {
     if (!this.values) return [];
-    const [value, miss, margin] = [this.values, this.misses, this.margins].map((each) => each?.[step] ?? NaN);
+    const [value, miss, margin] = [this.values, this.misses, this.margins].map(
+      (each) => each?.[step] ?? NaN,
+    );
     const observed = [soft(`${this.signal.name} `), number(value, Math.abs(value) / 1e6)];
     if (Number.isNaN(miss)) return [observed];
-    return [observed, [soft("predicted "), `${number(value - miss, margin / 10)} ± ${number(margin, margin / 10)}`]];
+    return [
+      observed,
+      [soft("predicted "), `${number(value - miss, margin / 10)} ± ${number(margin, margin / 10)}`],
+    ];
   }
 
   draw() {
@@ -84,19 +106,21 @@ class SignalLane extends Lane {
     const observed = plot.extents(this.values);
     this.fitScale(plot, observed);
     plot.line(observed, { lineWidth: plot.pixelsPerStep > 0.5 ? 1.8 : 1.2 });
-    if (plot.pixelsPerStep > 7) {
+    if (plot.pixelsPerStep > STEPS_APART) {
       plot.columns.forEach(({ start, x }) => plot.disc(INK, x, plot.y(this.values[start]), 2.2));
     }
     colourByConcept(plot, () => this.misses && this.drawPrediction(plot));
     plot.scale();
   }
 
-  /** To what is in view, but for glitches, which would flatten all the rest. */
+  /** To what is in view, but from afar not to glitches, which would flatten all the rest. */
   fitScale(plot, extents) {
     const [least, most] = this.signal.limits;
+    const bounded = (value) =>
+      plot.pixelsPerStep > STEPS_APART ? value : clamp(value, least, most);
     const seen = extents.filter(({ low, high }) => low <= high);
-    const low = seen.length ? clamp(Math.min(...seen.map((each) => each.low)), least, most) : least;
-    const high = seen.length ? clamp(Math.max(...seen.map((each) => each.high)), least, most) : most;
+    const low = seen.length ? bounded(Math.min(...seen.map((each) => each.low))) : least;
+    const high = seen.length ? bounded(Math.max(...seen.map((each) => each.high))) : most;
     const isFlat = high - low <= 1e-7 * Math.abs(high);
     const room = isFlat ? (most - least) / 20 || Math.abs(high) / 100 || 1 : (high - low) / 25;
     Object.assign(plot, { low: low - room, high: high + room });
@@ -105,7 +129,10 @@ class SignalLane extends Lane {
   drawPrediction(plot) {
     const isClose = plot.pixelsPerStep >= 2;
     plot.pen.setLineDash(isClose ? [3, 3] : []);
-    plot.line(plot.extents(this.values, this.misses), { strokeStyle: isClose ? INK : "#1c243055", lineWidth: 1 });
+    plot.line(plot.extents(this.values, this.misses), {
+      strokeStyle: isClose ? INK : "#1c243055",
+      lineWidth: 1,
+    });
     if (!isClose) return;
     for (const { start, end } of plot.columns) {
       const [centre, margin] = [this.values[start] - this.misses[start], this.margins[start]];

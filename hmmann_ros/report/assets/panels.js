@@ -1,8 +1,11 @@
 // The cards and tables around the timeline.
 
-const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, ...[cell].flat())));
+const row = (tag, cells) =>
+  element("tr", {}, ...cells.map((cell) => element(tag, {}, ...[cell].flat())));
 const usage = ({ count, duration: typical }) =>
-  count === 1 ? `once, for ${duration(typical)}` : `${counted(count, "time")}, typically ${duration(typical)}`;
+  count === 1
+    ? `once, for ${duration(typical)}`
+    : `${counted(count, "time")}, typically ${duration(typical)}`;
 
 function clickable(target, action) {
   const onkeydown = (event) => event.key === "Enter" && event.target === target && action();
@@ -11,22 +14,30 @@ function clickable(target, action) {
 
 function fillHeader() {
   const ends = [...found.starts.slice(1), found.steps];
-  const length = found.starts.reduce((sum, start, e) => sum + time[ends[e] - 1] - time[start] + found.period, 0);
+  const length = found.starts.reduce(
+    (sum, start, e) => sum + time[ends[e] - 1] - time[start] + found.period,
+    0,
+  );
   const facts = [
     found.timed && duration(length),
     counted(found.steps, "step") + (found.timed ? ` at ${number(1 / found.period)} Hz` : ""),
     found.starts.length > 1 && counted(found.starts.length, "experience"),
     counted(found.signals.length, "signal"),
     counted(found.kinds.filter(({ id }) => id).length, "concept"),
-    found.date && `from ${new Date(1000 * found.date).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+    found.date &&
+      `from ${new Date(1000 * found.date).toISOString().slice(0, 19).replace("T", " ")} UTC`,
   ];
   byId("facts").append(facts.filter(Boolean).join(" · "));
   byId("notes").append(...found.notes.map((note) => element("li", {}, note)));
 }
 
 function traitRow({ signal, own: [low, middle, high], all: [least, most] }) {
-  const [left, right] = [low, high].map((value) => 100 * clamp((value - least) / (most - least), 0, 1));
-  const bar = element("i", { style: `margin-left: min(${left}%, 100% - 6px); width: ${right - left}%` });
+  const [left, right] = [low, high].map(
+    (value) => 100 * clamp((value - least) / (most - least), 0, 1),
+  );
+  const bar = element("i", {
+    style: `margin-left: min(${left}%, 100% - 6px); width: ${right - left}%`,
+  });
   const shown = (value) => number(value, (most - least) / 100);
   const { name } = found.signals[signal];
   const title = `${name}: mostly ${shown(low)} to ${shown(high)}, of ${shown(least)} to ${shown(most)} overall`;
@@ -53,10 +64,16 @@ function conceptCard(concept, k) {
   const card = element(
     "article",
     { className: "card", style: `--colour: ${colour}` },
-    element("h3", {}, badge(concept), element("span", {}, label), element("span", {}, percent(share))),
+    element(
+      "h3",
+      {},
+      badge(concept),
+      element("span", {}, label),
+      element("span", {}, percent(share)),
+    ),
     description && description !== label ? element("p", {}, description) : "",
     element("p", { className: "usage" }, element("span", {}, usage(concept)), ...steppers),
-    ...traits.map(traitRow),
+    element("div", { className: "traits" }, ...traits.map(traitRow)),
   );
   view.addEventListener("change", () => (card.ariaPressed = view.picked === k));
   return clickable(card, () => view.pick(view.picked === k ? -1 : k));
@@ -64,25 +81,30 @@ function conceptCard(concept, k) {
 
 function fillConcepts() {
   byId("concepts").append(...found.kinds.map(conceptCard));
-  if (found.absent.length) byId("absent").append(`Not in this recording: ${found.absent.join("; ")}.`);
+  if (found.absent.length)
+    byId("absent").append(`Not in this recording: ${found.absent.join("; ")}.`);
 }
 
 /** `reveal` is given the signal of the moment that is chosen. */
 function fillMoments(reveal) {
   const rows = found.moments.map(({ step, surprise, signal, observed, predicted }, rank) => {
-    const shown = (value) => number(value, Math.min(Math.abs(observed - predicted) / 10, Math.abs(value) / 10));
+    const shown = (value) => number(value, Math.abs(observed - predicted) / 50);
     const cells = [
       [element("span", { className: "badge rank" }, rank + 1), clock(time[step])],
       surprise.toFixed(1),
       badge(found.kinds[kind[step]]),
-      [`${found.signals[signal].name} was ${shown(observed)}`, soft(`, not ${shown(predicted)}`)],
+      found.signals[signal].name,
+      shown(observed),
+      soft(shown(predicted)),
     ];
     return clickable(row("td", cells), () => {
       reveal(signal);
       view.visit(step, step + 1);
     });
   });
-  const header = rows.length ? [found.timed ? "Time" : "Row", "Surprise", "In", "What happened"] : ["No step could be judged."];
+  const header = rows.length
+    ? [found.timed ? "Time" : "Row", "Surprise", "In", "Signal", "Was", "Predicted"]
+    : ["No step could be judged."];
   byId("moments").append(row("th", header), ...rows);
 }
 
@@ -103,14 +125,17 @@ function fillTransitions() {
 }
 
 function fillRoutines() {
-  const conceptBadge = (id) => badge(found.kinds.find((each) => each.id === id) ?? { id, colour: SOFT, label: "" });
+  const conceptBadge = (id) =>
+    badge(found.kinds.find((each) => each.id === id) ?? { id, colour: SOFT, label: "" });
   const rows = found.routines.map((each) => {
-    const cells = [[badge(each), each.label], each.pattern.map(conceptBadge), percent(each.share), usage(each)];
+    const cells = [
+      [badge(each), each.label],
+      each.pattern.map(conceptBadge),
+      percent(each.share),
+      usage(each),
+    ];
     return clickable(row("td", cells), () => view.visitRun(routine, each.id, 1));
   });
-  if (found.routines.some(({ pattern }) => pattern.length)) {
-    byId("routines").append(row("th", ["Routine", "Concepts in order", "Share", "Occurs"]), ...rows);
-  } else {
-    byId("routines").append(row("th", ["No pattern of concepts recurs often enough to be a routine."]));
-  }
+  byId("routines").append(row("th", ["Routine", "Concepts in order", "Share", "Occurs"]), ...rows);
+  byId("routines").parentElement.hidden = !found.routines.some(({ pattern }) => pattern.length);
 }

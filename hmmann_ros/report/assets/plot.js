@@ -20,7 +20,10 @@ class Plot {
     const size = Math.max(1, 1 / this.pixelsPerStep);
     this.columns = [];
     for (let c = Math.max(Math.floor(from / size) - 1, 0); c * size < to + size; c++) {
-      const [start, end] = [Math.floor(c * size), Math.min(Math.floor((c + 1) * size), found.steps)];
+      const [start, end] = [
+        Math.floor(c * size),
+        Math.min(Math.floor((c + 1) * size), found.steps),
+      ];
       if (start < end) this.columns.push({ start, end, x: this.x((start + end) / 2) });
     }
   }
@@ -111,7 +114,7 @@ class Plot {
   /** Number the vertical axis. Nothing is clipped to the plot after this. */
   scale() {
     this.pen.restore();
-    const spacing = roundUp(((this.high - this.low) * 18) / this.height);
+    const spacing = roundUp((this.high - this.low) / Math.min((this.height - 12) / 12, 6));
     for (let n = 0; n < 8; n++) {
       const value = (Math.ceil(this.low / spacing) + n) * spacing;
       if (value > this.high) break;
@@ -165,7 +168,8 @@ let lastTallies = {};
 /** The kinds in each column. Every lane asks the same, so the last answer is kept. */
 function kindTallies(plot) {
   const key = `${plot.from} ${plot.to} ${plot.width}`;
-  if (lastTallies.key !== key) lastTallies = { key, tallies: plot.tallies(kind, found.kinds.length) };
+  if (lastTallies.key !== key)
+    lastTallies = { key, tallies: plot.tallies(kind, found.kinds.length) };
   return lastTallies.tallies;
 }
 

@@ -6,7 +6,8 @@ function drawRibbon(plot, tallies, colour, names = () => []) {
     const [left, right] = [Math.round(plot.x(start)), Math.round(plot.x(end))];
     let top = 0;
     tallies[c].forEach((count, value) => {
-      if (count) plot.box(colour(value), left, right, top, (top += (plot.height * count) / (end - start)));
+      if (count)
+        plot.box(colour(value), left, right, top, (top += (plot.height * count) / (end - start)));
     });
   });
   for (const { value, left, right } of plot.runs(tallies)) {
@@ -90,7 +91,8 @@ class TimeAxis extends Lane {
     let free = 0;
     for (const { start, end } of plot.columns) {
       const x = Math.round(plot.x(end - 1));
-      if (x < free || (start && period(end - 1) === period(start - 1) && time[end - 1] >= time[start - 1])) continue;
+      const goesOn = period(end - 1) === period(start - 1) && time[end - 1] >= time[start - 1];
+      if (x < free || goesOn) continue;
       const round = period(end - 1) * spacing;
       const isRound = time[end - 1] - round <= 2 * (end - start) * found.period;
       const label = clock(isRound ? round : time[end - 1], spacing);

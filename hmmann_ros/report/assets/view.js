@@ -105,8 +105,10 @@ function makeZoomable(canvas, hover) {
   // A plain wheel scrolls the page. A pinch arrives as a wheel with the control key.
   canvas.onwheel = (event) => {
     const { deltaX, deltaY } = event;
-    if (event.ctrlKey || event.metaKey) view.zoom(2 ** clamp(deltaY / 60, -1, 1), positionOf(event));
-    else if (Math.abs(deltaX) > Math.abs(deltaY)) view.pan((deltaX / canvas.clientWidth) * view.span);
+    if (event.ctrlKey || event.metaKey)
+      view.zoom(2 ** clamp(deltaY / 60, -1, 1), positionOf(event));
+    else if (Math.abs(deltaX) > Math.abs(deltaY))
+      view.pan((deltaX / canvas.clientWidth) * view.span);
     else return;
     event.preventDefault();
   };
