@@ -37,7 +37,7 @@ def two_classes(text: str, rng: np.random.Generator) -> list[str]:
     return ["".join(np.array([*LETTERS])[state == k]).strip() for k in (0, 1)]
 
 
-def units(text: str, rng: np.random.Generator, count: int = 40, longest: int = 3) -> list[str]:
+def units(text: str, count: int = 40, longest: int = 3) -> list[str]:
     """The commonest strings of letters that one state of the upper level emits in one go."""
     symbols, first = np.array([*map(LETTERS.index, text)]), first_steps([len(text)])
     parent, place = np.divmod(np.arange(count * longest), longest)
@@ -46,8 +46,9 @@ def units(text: str, rng: np.random.Generator, count: int = 40, longest: int = 3
         level_from_counts(0 * parent[:count], *sticky_chain(count, 1 / count), np.zeros(count)),
         level_from_counts(parent, 1.0 * (place == 0), onward, np.full(len(parent), 0.4)),
     )
-    # Each unit starts out leaning towards some letters that stand together in the text.
-    leaning = symbols[rng.integers(len(text) - longest, size=count)[parent] + place]
+    # EM from a random start depends on luck, so each unit starts out leaning to a common string.
+    common = Counter(text[t : t + longest] for t in range(len(text) - longest)).most_common(count)
+    leaning = [LETTERS.index(letter) for string, _ in common for letter in string]
     emissions = normalised(np.eye(len(LETTERS))[leaning] + normalised(np.bincount(symbols) + 1.0))
     flat = fit_hierarchy(Hierarchy(levels, emissions), symbols, first, iterations=25).flattened()
 
@@ -60,4 +61,4 @@ def units(text: str, rng: np.random.Generator, count: int = 40, longest: int = 3
 if __name__ == "__main__":
     text, rng = english(), np.random.default_rng(0)
     print("Two states:", *two_classes(text, rng))
-    print("Units:", ", ".join(units(text, rng)))
+    print("Units:", ", ".join(units(text)))

@@ -11,6 +11,4 @@ def test_two_states_separate_vowels_from_consonants():
 
 
 def test_the_hierarchy_finds_units_of_several_letters():
-    found = set(units(english(), np.random.default_rng(0)))
-    assert "ing" in found
-    assert found & {"th", "the"}  # The text differs between versions of Python.
+    assert {"th", "ing"} <= set(units(english()))
