@@ -102,3 +102,21 @@ def test_wrong_senses_are_refused_in_one_line(graph, tmp_path, senses, cause):
     assert process.popen.wait() == 1
     assert cause in process.output
     assert "Traceback" not in process.output
+
+
+def test_the_launch_file_takes_its_arguments_and_the_node_saves_on_shutdown(graph, tmp_path):
+    pytest.importorskip("launch_ros")
+    if "hmmann_ros" not in pytest.importorskip("ament_index_python").get_packages_with_prefixes():
+        pytest.skip("no built workspace is sourced")
+    params, model = tmp_path / "params.yaml", tmp_path / "words.npz"
+    params.write_text('/**:\n  ros__parameters:\n    senses: ["touch"]\n')
+    arguments = f"params_file:={params}", "namespace:=r1", f"model:={model}"
+    launch = ["launch", "hmmann_ros", "cascade.launch.py", *arguments]
+    probe = graph.probe(process := graph.spawn(launch, program=["ros2"]))
+    concepts = probe.listen(Int32, "/r1/cascade/concept")
+    touch = probe.publisher(Int32, "/r1/touch")
+    probe.every(0.1, lambda: touch.publish(Int32(data=7)))
+    probe.wait(lambda: concepts and concepts[-1].data == 1)
+
+    assert process.stop() == 0
+    assert Cascade.load(model).senses == ("touch",)
