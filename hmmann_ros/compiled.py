@@ -1,6 +1,8 @@
 """How loops over time are compiled."""
 
+import importlib
 import logging
+import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -26,6 +28,17 @@ def _cache_folder() -> str:
 
 
 _CACHE = _cache_folder()
+
+
+def _skip_blas() -> None:
+    """numba would load scipy's BLAS, at 13 MB and 0.15 s, only to learn that it is there."""
+    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        importlib.import_module("numba.np.arraymath")
+        del sys.modules[blas]
+
+
+_skip_blas()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -16,13 +16,13 @@ from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, 
 from hmmann_ros.model.lens import NO_LAG
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, attempts=6, price=0.04)
+TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, attempts=6, price=0.025)
 _MOST_ROWS, _LEAST_ROWS = 2000, 40
 _MOST_SIGNALS = 12
 _ROWS_PER_SIGNAL = 100
 _HARMONICS, _MOST_BANKS = 32, 2
 _OFF = 1e9
-_SMOOTH, _WHITE = 2.5, 1.6
+_SMOOTH, _WHITE = 1.6, 1.6
 """Correlation times: of changes that are oversampled, and of errors that pass for noise."""
 
 
@@ -44,7 +44,7 @@ def laws(standard: Steps, signals: Ints, known: Ints) -> Evidence | None:
     if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), len(complete) / 2):
         return None
     targets = seen(changes)[:, 1:]
-    if np.median(correlation_time(windows(targets, 16))) > _SMOOTH:
+    if np.median(correlation_time(windows(targets, 8))) > _SMOOTH:
         return None
 
     banks = [[(j, 1, NO_LAG, n + 1) for n in range(_HARMONICS)] for j in signals]

@@ -8,23 +8,25 @@ import numpy as np
 from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.induction.evidence import Evidence
 
+_LOYALTY = 1.0
+
 
 def reduce(evidence: Evidence, path: Ints, known: Ints, detail: float) -> tuple[Ints, float]:
     """Take states away one by one, and return the path whose evidence most exceeds its price.
 
     Given enough steps, any difference is significant. So the price grows with the data, as the
     evidence does: a concept with a share f of the steps costs in proportion to the root of f.
-    Halving a large concept is dear, and keeping a rare, distinct one is cheap. States that come
-    back again and again are less likely to be accidents, and cost less.
+    Halving a large concept is dear, and keeping a rare, distinct one is cheap.
 
-    `known` is each step's present concept, or 0. Two of those are never merged.
+    `known` is each step's present concept, or 0. Two of those are never merged, and a step
+    that leaves its concept adds to the price, since users rely on it.
     """
-    visits = (1 + np.count_nonzero(np.diff(path))) / (path.max() + 1)
-    price = evidence.temperament.price * _contrast(evidence, path) * len(path)
-    price /= detail**2 * visits**0.25
+    price = evidence.temperament.price / detail**2 * _contrast(evidence, path) * len(path)
 
     def value(path: Ints) -> float:
-        return evidence.score(path) - price * float(np.sqrt(np.bincount(path) / len(path)).sum())
+        moved = np.count_nonzero((known > 0) & (path != _heirs(path, known)[known])) / len(path)
+        size = np.sqrt(np.bincount(path) / len(path)).sum()
+        return evidence.score(path) - price * float(size + _LOYALTY * moved)
 
     ladder = [path]
     while fewer := [evidence.refine(p, 2) for p in _removals(evidence, ladder[-1], known)]:
@@ -50,7 +52,7 @@ def _contrast(evidence: Evidence, path: Ints) -> float:
 def _removals(evidence: Evidence, path: Ints, known: Ints) -> Iterator[Ints]:
     """The two likeliest merges, and the path without the state that is missed least."""
     states = path.max() + 1
-    heirs = {np.bincount(path[known == concept]).argmax() for concept in set(known) - {0}}
+    heirs = set(_heirs(path, known)[np.unique(known[known > 0])])
     pairs = [pair for pair in combinations(range(states), 2) if not heirs.issuperset(pair)]
     if not pairs:
         return
@@ -66,6 +68,14 @@ def _removals(evidence: Evidence, path: Ints, known: Ints) -> Iterator[Ints]:
     losses[list(heirs)] = np.inf
     others = np.delete(table, losses.argmin(), axis=1)
     yield evidence.decode(others, evidence.switch_cost(path, states))
+
+
+def _heirs(path: Ints, known: Ints) -> Ints:
+    """For each id in `known`, the state that holds most of its steps."""
+    states = path.max() + 1
+    counts = np.bincount(known * states + path, minlength=(known.max() + 1) * states)
+    heirs: Ints = counts.reshape(-1, states).argmax(axis=1)
+    return heirs
 
 
 def _losses(table: Floats) -> Floats:

@@ -18,10 +18,12 @@ from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, 
 from hmmann_ros.model.lens import NO_LAG
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.095)
+TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.09)
 _MOST_ROWS = 6000
-_WINDOW = 16
-_VALUE_BLUR, _CHANGE_BLUR = 0.02, 0.003
+_WINDOW, _SPIKE_WINDOW = 10, 16
+_CHANGE_WEIGHT = 0.7
+"""A change straddles two steps. Where they belong to different states, the present one wins."""
+_VALUE_BLUR, _CHANGE_BLUR = 0.03, 0.001
 _COUPLING = 0.7
 """Below 1, so that a shift counts for more when many signals show it."""
 
@@ -39,9 +41,8 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     order = np.lexsort((correlation_time(features), is_change))
     lens, features = reorder(lens, features, order)
 
-    # A window cuts a correlation time short, and the longer the time the more.
-    local_time = np.median(correlation_time(windows(features, _WINDOW)), axis=0) ** 1.5
-    weights, blur = 1 / local_time, np.where(is_change, _CHANGE_BLUR, _VALUE_BLUR)
+    weights = np.where(is_change, _CHANGE_WEIGHT, 1) / _local_time(features)
+    blur = np.where(is_change, _CHANGE_BLUR, _VALUE_BLUR)
     ridges = np.full((1, len(order)), 0.5)
     weights[0], blur[0], ridges[0, 0] = 0, 0, 0.01
     coupling = np.where(lens.signal[:, None] == lens.signal, 1.0, _COUPLING)
@@ -62,6 +63,16 @@ def discount_drift(evidence: Evidence, path: Ints) -> Evidence:
     return replace(evidence, prior=evidence.prior._replace(weights=weights))
 
 
+def _local_time(features: Floats) -> Floats:
+    """Each feature's correlation time within a regime, before any regime is known.
+
+    Most short windows hold no switch, so a low quantile over them ignores the switches. A window
+    cuts the time short, the more the longer it is; the power undoes that.
+    """
+    times = correlation_time(windows(features, _WINDOW))
+    return np.asarray(np.quantile(times, 0.3, axis=0) ** 2.3)
+
+
 def _filled(features: Floats) -> Floats:
     """Fill each gap with the values before it, mirrored: a held value would look like rest."""
     for column in features.T:
@@ -78,8 +89,8 @@ def _filled(features: Floats) -> Floats:
 
 def _despiked(features: Floats) -> Floats:
     """Pull in the one or two values of a window that stand far out from the rest of it."""
-    blocks = windows(features, _WINDOW)
+    blocks = windows(features, _SPIKE_WINDOW)
     middle = np.median(blocks, axis=0)
     reach = 2.5 * np.sort(np.abs(blocks - middle), axis=0)[-3] + 0.3 * features.std(axis=0)
-    window = np.minimum(np.arange(len(features)) // _WINDOW, len(middle) - 1)
+    window = np.minimum(np.arange(len(features)) // _SPIKE_WINDOW, len(middle) - 1)
     return features.clip((middle - reach)[window], (middle + reach)[window])

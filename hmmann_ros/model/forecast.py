@@ -60,7 +60,7 @@ def forecast(networks: Networks, activity: Activity, predicted: Floats, outlook:
 
 @lean_kernel
 def review(activity: Activity, pace: Floats, standard: Floats, outlook: Records) -> float:
-    """Learn from how the last forecast fared. Returns the largest bias, squared, in its own sigmas."""
+    """Learn from how the last forecast fared. Returns the largest bias, as a squared z-score."""
     largest = 0.0
     for j in range(len(outlook)):
         if not is_judged(activity.streaks[j], standard[j]):

@@ -67,10 +67,13 @@ class Adapter:
             np.zeros(predicted),
         )
         self._work = pack(work)
+        self._states = np.zeros(model.next_id + 1, dtype=np.int64)
+        for state, concept, _ in model.meanings:
+            self._states[concept] = state
 
-    def learn(self, values: Floats, first: Bools, states: Ints, size: float = STEP_SIZE) -> None:
-        """From steps and their labelled states. Unfamiliar steps teach only state 0."""
-        _learn(self._work, values, first, states, size)
+    def learn(self, values: Floats, first: Bools, concept: Ints, size: float = STEP_SIZE) -> None:
+        """From steps and their labels. Unfamiliar steps teach only state 0."""
+        _learn(self._work, values, first, self._states.take(concept, mode="clip"), size)
 
     def applied_to(self, model: Model) -> Model:
         return replace(model, core=_with_own_numbers(self._core))

@@ -11,6 +11,7 @@ from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.signatures import ALARM
 from hmmann_ros.model.steps import Steps
+from hmmann_ros.online.adaptation import Adapter
 
 
 class Lesson(NamedTuple):
@@ -27,6 +28,10 @@ def improve(lesson: Lesson) -> Induced | None:
     steps, concept, schema, present, detail, seed = lesson
     past = Past(concept, present.next_id) if present else None
     induced = induce(steps, schema, seed=seed, detail=detail, past=past)
+    # The present model has been adapting, so the new one first catches up on the same steps.
+    adapter = Adapter(induced.model)
+    adapter.learn(steps.values, steps.first, induced.concept)
+    induced = induced._replace(model=adapter.applied_to(induced.model))
     if present is None:
         return induced
     gains = _explanation(induced.model, steps) - _explanation(present, steps)

@@ -76,11 +76,8 @@ class Learner:
         self._wanted |= self._schedule.due and not self._inducing
         if self.current:
             model = self.current.model
-            states = {id_: state for state, id_, _ in model.meanings}
             self._adapter = self._adapter or Adapter(model)
-            self._adapter.learn(
-                values, first, np.array([states.get(c, 0) for c in concept.tolist()])
-            )
+            self._adapter.learn(values, first, concept)
             self.current = self.current._replace(model=self._adapter.applied_to(model))
 
     def request_induction(self) -> None:
