@@ -19,7 +19,9 @@ from hmmann_ros.induction.paper_states import Architecture, State
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.steps import Steps
 
-INITIAL, FINAL = Architecture(hidden=2, state=1), Architecture(hidden=6, state=2)
+INITIAL = Architecture(hidden=2, state=1, frequency=0.5)
+"""A network that starts smooth is less apt to serve two functions in different places."""
+FINAL = Architecture(hidden=6, state=2, frequency=2.0)
 _MOST_NETWORKS = 12
 _MOST_ROUNDS = 10
 _RESTARTS = 3

@@ -25,6 +25,12 @@ class Architecture(NamedTuple):
     hidden: int
     state: int
     """Cosine units whose activity is fed back at the next step."""
+    frequency: float
+    """The size of the input weights before training."""
+
+    @property
+    def units(self) -> int:
+        return self.hidden + self.state
 
 
 class State(NamedTuple):
@@ -45,12 +51,11 @@ class State(NamedTuple):
 
     @classmethod
     def untrained(cls, shape: Architecture, points: Points, random: np.random.Generator) -> State:
-        count, inputs, predicted = sum(shape), points.windows.shape[2], len(points.pace)
+        count, inputs, predicted = shape.units, points.windows.shape[2], len(points.pace)
         phases = random.uniform(-math.pi, math.pi, (count, 1))
-        # A network that starts smooth is less apt to serve two functions in different places.
-        weights = random.normal(0, 0.5 / math.sqrt(inputs), (count, inputs - 1))
+        weights = random.normal(0, shape.frequency / math.sqrt(inputs), (count, inputs - 1))
         units = np.hstack([phases, weights, np.zeros((count, count))])
-        feedback = np.repeat([0, _FEEDBACK], shape)
+        feedback = np.repeat([0, _FEEDBACK], [shape.hidden, shape.state])
         return cls(units, feedback, np.zeros((predicted, inputs + count)), np.ones(predicted))
 
     @property
