@@ -131,7 +131,7 @@ def test_routines_lie_above_concepts(page, show):
     assert page.texts("#ribbons .caption")[1:3] == ["routine", "concept"]
     assert "patrol" in page.texts("#routines")[0]
     page.click("#routines tr:nth-child(2)")
-    assert "routine patrol" in readout(page, 0.5)
+    assert "routine patrol" in readout(page, 0.4)
 
 
 def test_a_wide_file_shows_the_telling_signals_first(page, tmp_path):

@@ -50,8 +50,8 @@ class SurpriseLane extends Lane {
     const half = Math.max(plot.pixelsPerStep * 0.4, 0.6);
     plot.columns.forEach(({ x }, c) => {
       const { high } = extents[c];
-      if (high >= 0)
-        plot.box(high > RARE ? "#c62833" : "#929cab", x - half, x + half, plot.y(high), plot.y(0));
+      if (high >= 0) plot.box("#929cab", x - half, x + half, plot.y(high), plot.y(0));
+      if (high > RARE) plot.box("#c62833", x - half, x + half, plot.y(high), plot.y(RARE));
     });
     for (const [rank, moment] of [...found.moments.entries()].reverse()) {
       if (moment.step + 1 <= view.from || moment.step >= view.to) continue;
