@@ -121,8 +121,9 @@ class SignalLane extends Lane {
     const seen = extents.filter(({ low, high }) => low <= high);
     const low = seen.length ? bounded(Math.min(...seen.map((each) => each.low))) : least;
     const high = seen.length ? bounded(Math.max(...seen.map((each) => each.high))) : most;
-    const isFlat = high - low <= 1e-7 * Math.abs(high);
-    const room = isFlat ? (most - least) / 20 || Math.abs(high) / 100 || 1 : (high - low) / 25;
+    // Or the rounding errors of a signal at rest would look like motion.
+    const narrowest = (most - least) / 200 || Math.abs(high) / 50 || 2;
+    const room = Math.max((high - low) / 25, (narrowest - (high - low)) / 2);
     Object.assign(plot, { low: low - room, high: high + room });
   }
 
