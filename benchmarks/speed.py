@@ -16,9 +16,12 @@ from benchmarks import peers
 from benchmarks.harness import Run, cpu_seconds, main, table, use_one_thread
 from benchmarks.series import Series, recorded_peers
 from hmmann_ros.api import warm_up
-from hmmann_ros.arrays import Floats
+from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.hmm.chain import first_steps
+from hmmann_ros.induction.induce import Past, induce
 from hmmann_ros.model.model import Model
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.model.steps import gather
 from hmmann_ros.online.adaptation import Adapter
 from hmmann_ros.recordings.labelled import label
 from hmmann_ros.recordings.recording import Recording
@@ -94,18 +97,21 @@ def regimes(steps: int, signals: int, states: int) -> Floats:
     """Noisy signals that relax towards a level, which changes every 200 steps."""
     random = np.random.default_rng(0)
     levels = random.permuted(np.tile(np.arange(states), (signals, 1)), axis=1).T
-    path = np.repeat(random.integers(states, size=steps // 200), 200)
+    path = _path(steps, states)
     y: Floats = lfilter([1], [1, -0.3], levels[path] + random.normal(0, 0.1, (steps, signals)), 0)
     return y
 
 
 def _model_with(states: int, signals: int) -> tuple[Floats, Model]:
-    """Steps and a model of them. `detail` is raised if it has too few states."""
+    """Steps, and a model of them that starts from their true states, so that it has as many."""
     y = regimes(10_000, signals, states)
-    for detail in 1, 2, 4, 8:
-        if len((model := hmmann_ros.fit(y, detail=detail)).concepts) >= states:
-            break
-    return y, model
+    schema = Schema(tuple(f"y{j}" for j in range(signals)))
+    truth = Past(1 + _path(len(y), states), next_id=1 + states)
+    return y, induce(gather(y), schema, detail=0.1, past=truth).model
+
+
+def _path(steps: int, states: int) -> Ints:
+    return np.repeat(np.random.default_rng(1).integers(states, size=steps // 200), 200)
 
 
 def _cost_of_fit(steps: int) -> tuple[float, float, float]:
