@@ -11,6 +11,7 @@ from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.compiled import lean_kernel
 from hmmann_ros.hmm.viterbi import best_path
 from hmmann_ros.induction.fitting import Prior, fit_signatures
+from hmmann_ros.induction.lineage import count_wronged
 from hmmann_ros.model.lens import Lens
 from hmmann_ros.model.signatures import Signatures, measure, score
 
@@ -38,6 +39,8 @@ class Evidence:
     """N: the steps in the sample."""
     first: Bools
     """N: where the sample breaks."""
+    known: Ints
+    """N: each step's concept in the model that is being improved, or 0."""
     features: Floats
     """N x D, none missing."""
     prior: Prior
@@ -46,7 +49,14 @@ class Evidence:
     def subset(self, chosen: Bools) -> "Evidence":
         pieces = np.cumsum(self.first)[chosen]
         first = np.diff(pieces, prepend=-1) != 0
-        return replace(self, rows=self.rows[chosen], first=first, features=self.features[chosen])
+        rows = self.rows[chosen]
+        return replace(self, rows=rows, first=first, known=0 * rows, features=self.features[chosen])
+
+    def allows(self, before: Ints, after: Ints) -> bool:
+        """No move may merge known concepts, or turn one into something else."""
+        if not self.known.any():
+            return True
+        return count_wronged(after, self.known) <= count_wronged(before, self.known)
 
     def members(self, path: Ints) -> Iterator[Floats]:
         return (self.features.compress(path == k, axis=0) for k in range(path.max() + 1))
@@ -107,13 +117,15 @@ class Evidence:
                 return path
             cost, table = self.switch_cost(path, states or path.max() + 1), self.table(path)
             decoded = self.decode(table, cost)
+            if not self.allows(path, decoded):
+                return path
             before, path = path, compact(decoded)
             if np.array_equal(before, path):
                 break
         while (lengths := _mean_runs(decoded)).min() < self.temperament.least_run:
             table[:, lengths.argmin()] = -1e9
             decoded = self.decode(table, cost)
-        return compact(decoded)
+        return compact(decoded) if self.allows(path, decoded) else path
 
 
 def _mean_runs(path: Ints) -> Floats:

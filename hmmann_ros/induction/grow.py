@@ -48,7 +48,7 @@ def _split(
         candidate = path.copy()
         candidate[inside] = np.where(halves, new, state)
         score = part.worth(part.moments(halves)) - evidence.path_cost(candidate)
-        if score > top:
+        if score > top and evidence.allows(path, candidate):
             best, top = candidate, score
     return best
 
@@ -93,7 +93,7 @@ def _bear(evidence: Evidence, path: Ints, least_gain: float) -> Ints:
                 break
         if support.any():
             candidate = evidence.refine(candidate, 2)
-            if (score := evidence.score(candidate)) > top:
+            if (score := evidence.score(candidate)) > top and evidence.allows(path, candidate):
                 best, top = candidate, score
     return best
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from hmmann_ros.arrays import Ints
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.hmm.chain import runs
 from hmmann_ros.induction.calibrate import calibrate
 from hmmann_ros.induction.cleaning import clean
 from hmmann_ros.induction.describe import describe
+from hmmann_ros.induction.division import Divider
 from hmmann_ros.induction.examples import examples
 from hmmann_ros.induction.labelling import label
-from hmmann_ros.induction.lineage import inherit_ids
+from hmmann_ros.induction.lineage import Past, inherit_ids
 from hmmann_ros.induction.search import Search
 from hmmann_ros.induction.train import train
 from hmmann_ros.model.model import Model
@@ -23,22 +25,14 @@ from hmmann_ros.model.steps import Steps
 LEAST_STEPS = 10
 MOST_SIGNALS = 256
 _SECOND_LOOKS = 3
-_MISSED = 50
-"""This many unfamiliar steps show that the search's sample of long data missed something."""
+_MISSED = 20
+"""An unfamiliar run this long shows that the search's sample of long data missed something."""
 
 
 class Induced(NamedTuple):
     model: Model
     concept: Ints
     """T: each step's concept, in hindsight."""
-
-
-class Past(NamedTuple):
-    """What an induction that improves a model needs to know of it."""
-
-    concept: Ints
-    """T: each step's concept in that model, or 0."""
-    next_id: int
 
 
 def induce(
@@ -51,20 +45,20 @@ def induce(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Induced:
     check_size(steps)
-    known, next_id = past or Past(np.zeros(len(steps.first), dtype=np.int64), 1)
+    past = past or Past(np.zeros(len(steps.first), dtype=np.int64))
     random, patience = np.random.default_rng(seed), schema.patience
     scaling, standard = clean(steps)
 
     progress("finding concepts")
-    division = Search(standard, known, detail, random).run()
-    progress("labelling")
-    core, path = label(division, scaling, steps, patience)
-    for _ in range(_SECOND_LOOKS if division.is_partial(standard) else 0):
-        if np.count_nonzero(path == 0) < _MISSED:
+    divider = Divider(detail, random)
+    search = Search(standard, divider, lambda found: label(found, scaling, steps, patience))
+    core, path, partial = search.run(past.concept)
+    for _ in range(_SECOND_LOOKS if partial else 0):
+        starts, ends = runs(path, steps.first)
+        if not np.any((path[starts] == 0) & (ends - starts >= _MISSED * core.labelling.stride)):
             break
         progress("finding rare concepts")
-        division = Search(standard, np.maximum(path, 0), detail, random).run()
-        core, path = label(division, scaling, steps, patience)
+        core, path, _ = search.run(np.maximum(path, 0))
 
     progress("training networks")
     states = len(core.chain.start)
@@ -74,10 +68,10 @@ def induce(
     core = core._replace(networks=trained.networks)
     core = core._replace(calibration=calibrate(core, trained.fitted_variances, steps))
 
-    ids = inherit_ids(path, known, states - 1, next_id)
+    ids = inherit_ids(path, past, states - 1)
     concepts = tuple(sorted(describe(steps, path, ids, schema.names)))
     plasticity = Plasticity.of(trained.networks, trained.curvatures)
-    model = Model(schema, core, plasticity, concepts, max(next_id, max(ids) + 1))
+    model = Model(schema, core, plasticity, concepts, max(past.next_id, max(ids) + 1))
     return Induced(model, np.array([0, *ids, 0])[path])
 
 

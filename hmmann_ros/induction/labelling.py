@@ -7,7 +7,7 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, sticky_chain
 from hmmann_ros.hmm.filter import forward
-from hmmann_ros.induction.search import Division
+from hmmann_ros.induction.division import Division
 from hmmann_ros.model.hindsight import decode, trace
 from hmmann_ros.model.network import idle_networks
 from hmmann_ros.model.scaling import Scaling
@@ -28,6 +28,8 @@ class Labelled(NamedTuple):
     """Its networks are not trained yet."""
     path: Ints
     """T: each step's state in hindsight."""
+    partial: bool
+    """Whether whole stretches of the steps were left out of the search's sample."""
 
 
 def label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> Labelled:
@@ -45,7 +47,8 @@ def label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> 
     chain = chain_of(path, steps.first, states)
     haste = _best_haste(chain, scores / evidence.stride, path, steps.first) / evidence.stride
     labelling = labelling._replace(chain=chain, haste=haste)
-    return Labelled(core._replace(labelling=labelling, chain=chain), path)
+    partial = len(sampled) * evidence.stride < 0.9 * np.count_nonzero(steps.seen)
+    return Labelled(core._replace(labelling=labelling, chain=chain), path, partial)
 
 
 def chain_of(path: Ints, first: Bools, states: int) -> Chain:

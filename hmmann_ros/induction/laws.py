@@ -18,7 +18,7 @@ from hmmann_ros.model.steps import Steps
 
 TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, attempts=6, price=0.025)
 _MOST_ROWS, _LEAST_ROWS = 2000, 40
-_MOST_SIGNALS = 12
+_MOST_SIGNALS, _MOST_CURVED_SIGNALS = 12, 5
 _ROWS_PER_SIGNAL = 100
 _HARMONICS, _MOST_BANKS = 32, 2
 _OFF = 1e9
@@ -26,7 +26,7 @@ _SMOOTH, _WHITE = 1.6, 1.6
 """Correlation times: of changes that are oversampled, and of errors that pass for noise."""
 
 
-def laws(standard: Steps, signals: Ints, known: Ints) -> Evidence | None:
+def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence | None:
     """None if the signals are too many, too patchy or too smooth to be sampled step by step."""
     predicted = signals[signals < standard.predicted]
     if len(signals) > _MOST_SIGNALS or not len(predicted):
@@ -38,7 +38,7 @@ def laws(standard: Steps, signals: Ints, known: Ints) -> Evidence | None:
     def seen(columns: list[tuple[int, int, int, int]]) -> Floats:
         return plain_lens(columns).features(standard.values, standard.first, rows)
 
-    rows = sample_rows(standard, 1, _MOST_ROWS, known)
+    rows = sample_rows(standard, 1, _MOST_ROWS, strata)
     complete = ~np.isnan(seen(values + changes)).any(axis=1)
     rows = rows[complete]
     if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), len(complete) / 2):
@@ -48,6 +48,7 @@ def laws(standard: Steps, signals: Ints, known: Ints) -> Evidence | None:
         return None
 
     banks = [[(j, 1, NO_LAG, n + 1) for n in range(_HARMONICS)] for j in signals]
+    banks = banks if len(signals) <= _MOST_CURVED_SIGNALS else []
     linear = _misfit(seen(values), targets)
     gains = np.array([(linear - _misfit(seen(values + bank), targets)).max() for bank in banks])
     useful = [banks[j] for j in np.argsort(-gains)[:_MOST_BANKS] if gains[j] > 1.2 * _HARMONICS]
@@ -62,7 +63,9 @@ def laws(standard: Steps, signals: Ints, known: Ints) -> Evidence | None:
     ridges = [np.select([is_lag, is_cosine], [a, b * roughness], plain) for a, b in kinds]
     coupling = np.ones((len(plain), len(plain)))
     prior = Prior(1.0 * is_target, np.array(ridges), 3e-5 * is_target, coupling, tails=7.0)
-    return Evidence(lens, 1, rows, breaks(standard, rows, 1), features, prior, TEMPERAMENT)
+    return Evidence(
+        lens, 1, rows, breaks(standard, rows, 1), known[rows], features, prior, TEMPERAMENT
+    )
 
 
 def credibility(evidence: Evidence, path: Ints) -> float:

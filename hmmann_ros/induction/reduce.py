@@ -7,29 +7,30 @@ import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.induction.evidence import Evidence
+from hmmann_ros.induction.lineage import overlap
 
-_LOYALTY = 1.0
+_LOYALTY = 0.6
 
 
-def reduce(evidence: Evidence, path: Ints, known: Ints, detail: float) -> tuple[Ints, float]:
+def reduce(evidence: Evidence, path: Ints, detail: float) -> tuple[Ints, float]:
     """Take states away one by one, and return the path whose evidence most exceeds its price.
 
     Given enough steps, any difference is significant. So the price grows with the data, as the
     evidence does: a concept with a share f of the steps costs in proportion to the root of f.
     Halving a large concept is dear, and keeping a rare, distinct one is cheap.
 
-    `known` is each step's present concept, or 0. Two of those are never merged, and a step
-    that leaves its concept adds to the price, since users rely on it.
+    Users rely on known concepts, so each step that leaves one adds to the price.
     """
     price = evidence.temperament.price / detail**2 * _contrast(evidence, path) * len(path)
 
     def value(path: Ints) -> float:
-        moved = np.count_nonzero((known > 0) & (path != _heirs(path, known)[known])) / len(path)
+        shared = overlap(path, evidence.known)[1:]
+        moved = (shared.sum() - shared.max(axis=1).sum()) / len(path)
         size = np.sqrt(np.bincount(path) / len(path)).sum()
         return evidence.score(path) - price * float(size + _LOYALTY * moved)
 
     ladder = [path]
-    while fewer := [evidence.refine(p, 2) for p in _removals(evidence, ladder[-1], known)]:
+    while fewer := [evidence.refine(p, 2) for p in _removals(evidence, ladder[-1])]:
         ladder.append(max(fewer, key=evidence.score))
     best = evidence.refine(max(reversed(ladder), key=value), 3)
     return best, value(best)
@@ -49,33 +50,23 @@ def _contrast(evidence: Evidence, path: Ints) -> float:
     return float(weights @ np.sqrt(gains) * breadth**0.25)
 
 
-def _removals(evidence: Evidence, path: Ints, known: Ints) -> Iterator[Ints]:
+def _removals(evidence: Evidence, path: Ints) -> Iterator[Ints]:
     """The two likeliest merges, and the path without the state that is missed least."""
     states = path.max() + 1
-    heirs = set(_heirs(path, known)[np.unique(known[known > 0])])
-    pairs = [pair for pair in combinations(range(states), 2) if not heirs.issuperset(pair)]
-    if not pairs:
+    merges = {(i, j): np.where(path == j, i, path) for i, j in combinations(range(states), 2)}
+    merges = {pair: merged for pair, merged in merges.items() if evidence.allows(path, merged)}
+    if not merges:
         return
-    moments, (a, b) = evidence.moments(path), np.transpose(pairs)
+    moments, (a, b), merged = evidence.moments(path), np.transpose([*merges]), [*merges.values()]
     worth = evidence.fit(moments)[1]
-    merged = [np.where(path == j, i, path) for i, j in pairs]
     gains = evidence.fit(moments[a] + moments[b])[1] - worth[a] - worth[b]
     gains -= [evidence.path_cost(candidate) for candidate in merged]
     yield from (merged[n] for n in np.argsort(-gains)[:2])
 
     table = evidence.table(path)
-    losses = _losses(table)
-    losses[list(heirs)] = np.inf
-    others = np.delete(table, losses.argmin(), axis=1)
-    yield evidence.decode(others, evidence.switch_cost(path, states))
-
-
-def _heirs(path: Ints, known: Ints) -> Ints:
-    """For each id in `known`, the state that holds most of its steps."""
-    states = path.max() + 1
-    counts = np.bincount(known * states + path, minlength=(known.max() + 1) * states)
-    heirs: Ints = counts.reshape(-1, states).argmax(axis=1)
-    return heirs
+    others = np.delete(table, _losses(table).argmin(), axis=1)
+    if evidence.allows(path, fewer := evidence.decode(others, evidence.switch_cost(path, states))):
+        yield fewer
 
 
 def _losses(table: Floats) -> Floats:

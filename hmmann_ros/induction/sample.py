@@ -26,19 +26,19 @@ def distinct_signals(standard: Steps) -> Ints:
     return np.sort(varying[np.argsort(-slow_variance[varying])[:_MOST_SIGNALS]])
 
 
-def sample_rows(standard: Steps, stride: int, most: int, known: Ints) -> Ints:
+def sample_rows(standard: Steps, stride: int, most: int, strata: Ints) -> Ints:
     """Every `stride`th step at which something is seen, or else even stretches of those.
 
-    Half of the stretches go to where each concept in `known`, and above all none, is densest.
+    Half of the stretches go to where each concept in `strata`, and above all none, is densest.
     """
     rows = np.flatnonzero(standard.seen)[::stride]
     stretch = np.arange(len(rows)) // _STRETCH
     if len(rows) <= most:
         return rows
-    budget, concepts = most // _STRETCH, np.unique(known[rows])
+    budget, concepts = most // _STRETCH, np.unique(strata[rows])
     chosen: set[int] = set()
     for concept in concepts if len(concepts) > 1 else ():
-        counts = np.bincount(stretch, known[rows] == concept)
+        counts = np.bincount(stretch, strata[rows] == concept)
         share = -(-budget // (4 * len(concepts) if concept else 4))
         chosen.update(np.argsort(-counts, kind="stable")[: min(share, np.count_nonzero(counts))])
     even = np.linspace(0, stretch[-1], max(budget - len(chosen), budget // 2)).round()

@@ -19,11 +19,11 @@ from hmmann_ros.model.lens import NO_LAG
 from hmmann_ros.model.steps import Steps
 
 TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.09)
-_MOST_ROWS = 6000
+MOST_ROWS = 6000
 _WINDOW, _SPIKE_WINDOW = 10, 16
 _CHANGE_WEIGHT = 0.7
 """A change straddles two steps. Where they belong to different states, the present one wins."""
-_VALUE_BLUR, _CHANGE_BLUR = 0.03, 0.001
+_VALUE_BLUR, _CHANGE_BLUR = 0.012, 0.001
 _COUPLING = 0.7
 """Below 1, so that a shift counts for more when many signals show it."""
 
@@ -32,7 +32,7 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     predicted = signals[signals < standard.predicted]
     values = [(j, 0, NO_LAG, 0) for j in signals]
     lens = plain_lens(values + [(j, 0, stride, 0) for j in predicted])
-    rows = sample_rows(standard, stride, _MOST_ROWS, known)
+    rows = sample_rows(standard, stride, MOST_ROWS, known)
     features = _filled(lens.features(standard.values, standard.first, rows))
     lens, features = normalise(lens, _despiked(features))
 
@@ -41,14 +41,21 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     order = np.lexsort((correlation_time(features), is_change))
     lens, features = reorder(lens, features, order)
 
-    weights = np.where(is_change, _CHANGE_WEIGHT, 1) / _local_time(features)
+    weights = np.where(is_change, _CHANGE_WEIGHT, 1) / local_time(features)
     blur = np.where(is_change, _CHANGE_BLUR, _VALUE_BLUR)
     ridges = np.full((1, len(order)), 0.5)
     weights[0], blur[0], ridges[0, 0] = 0, 0, 0.01
     coupling = np.where(lens.signal[:, None] == lens.signal, 1.0, _COUPLING)
     prior = Prior(weights, ridges, blur, coupling, tails=3.0)
     return Evidence(
-        lens, stride, rows, breaks(standard, rows, stride), features, prior, TEMPERAMENT
+        lens,
+        stride,
+        rows,
+        breaks(standard, rows, stride),
+        known[rows],
+        features,
+        prior,
+        TEMPERAMENT,
     )
 
 
@@ -63,7 +70,7 @@ def discount_drift(evidence: Evidence, path: Ints) -> Evidence:
     return replace(evidence, prior=evidence.prior._replace(weights=weights))
 
 
-def _local_time(features: Floats) -> Floats:
+def local_time(features: Floats) -> Floats:
     """Each feature's correlation time within a regime, before any regime is known.
 
     Most short windows hold no switch, so a low quantile over them ignores the switches. A window

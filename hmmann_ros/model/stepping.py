@@ -174,7 +174,7 @@ def _filter(core: Core, unseen: int, beliefs: Floats, scores: Floats) -> int:
         for k in range(states):
             scores[3, k] = scores[2, k] * labelling.haste
         if len(core.lens.signal) > 1:
-            scores[3, 0] = min(scores[3, 0], ALARM)
+            scores[3, 0] = min(scores[3, 0], ALARM / labelling.stride)
         correct(beliefs[0], scores[3], beliefs[1])
         advance(beliefs[1], labelling.chain.transitions, beliefs[0])
     elif unseen > labelling.patience:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.induction.induce import Induced, Past, induce
+from hmmann_ros.arrays import Floats
+from hmmann_ros.induction.induce import Induced, induce
+from hmmann_ros.induction.lineage import Past
 from hmmann_ros.model.hindsight import trace
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
@@ -13,10 +14,12 @@ from hmmann_ros.model.signatures import ALARM
 from hmmann_ros.model.steps import Steps
 from hmmann_ros.online.adaptation import Adapter
 
+_EXPERIENCED = 1500
+
 
 class Lesson(NamedTuple):
     steps: Steps
-    concept: Ints
+    past: Past
     schema: Schema
     model: Model | None
     detail: float
@@ -25,8 +28,9 @@ class Lesson(NamedTuple):
 
 def improve(lesson: Lesson) -> Induced | None:
     """A model that keeps the present one's ids, or None if it explains the steps less well."""
-    steps, concept, schema, present, detail, seed = lesson
-    past = Past(concept, present.next_id) if present else None
+    steps, past, schema, present, detail, seed = lesson
+    # A concept can be split later but never taken back, so little experience calls for caution.
+    detail *= min(len(steps.first) / _EXPERIENCED, 1) ** 0.25
     induced = induce(steps, schema, seed=seed, detail=detail, past=past)
     # The present model has been adapting, so the new one first catches up on the same steps.
     adapter = Adapter(induced.model)

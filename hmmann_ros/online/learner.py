@@ -10,6 +10,7 @@ import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.induction.induce import Induced, check_size
+from hmmann_ros.induction.lineage import Past
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.steps import ABSURD, Steps
@@ -124,7 +125,8 @@ class Learner:
         experience = self._buffer.contents()
         model = replace(self.current.model, sections={}) if self.current else None
         steps = self._buffer.steps(experience)
-        lesson = Lesson(steps, experience.concept, self.schema, model, self.detail, self.seed)
+        past = Past(experience.concept, model.next_id if model else 1)
+        lesson = Lesson(steps, past, self.schema, model, self.detail, self.seed)
         self._inducing, self._wanted = True, False
         self._schedule.began()
         self._job = self.helper.submit(improve, lesson), partial(self._take_model, experience)

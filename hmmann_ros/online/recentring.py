@@ -15,8 +15,9 @@ from hmmann_ros.model.lens import Lens, view
 from hmmann_ros.model.signatures import whiten
 from hmmann_ros.model.stepping import Core
 
-_MEMORY = 300
-"""Steps of a concept over which its signature moves to them."""
+_DRIFT, _FASTEST = 1.5e-3, 0.02
+"""A mean moves by about this much a step, in standard units, for each spread of error. So the
+tighter a feature, and the sooner drift would carry it off, the faster it follows, up to a limit."""
 _SETTLING = 100
 _FARTHEST = 3.0
 
@@ -59,4 +60,5 @@ def recentre(core: Core, work: Recentring, standard: Floats, first: bool, state:
             vectors[3, i] += (error - vectors[3, i]) / min(counts[2], _SETTLING * stride / 4)
         else:
             error -= vectors[3, i]
-        signatures.whiteners[state - 1, i, 0] -= error / (_MEMORY * stride)
+        gain = min(_DRIFT * signatures.whiteners[state - 1, i, i], _FASTEST)
+        signatures.whiteners[state - 1, i, 0] -= gain * error / stride

@@ -36,9 +36,9 @@ class Schedule:
             return False
         if not self._learned:
             return self._since >= _FIRST * self._rate and self._seen >= _FIRST * self._rate / 4
-        young = self._learned < self._capacity * 0.75 and self._seen >= 2 * self._learned
         enough = max(_UNFAMILIAR * self._rate, 2 * LEAST_STEPS)
-        return young or max(self._unfamiliar, self._surprising) >= enough
+        outgrown = self._learned < self._capacity * 0.75 and self._seen >= 2 * self._learned
+        return outgrown or max(self._unfamiliar, self._surprising) >= enough
 
     def began(self) -> None:
         if self._since >= 4 * self._rest * self._rate:

@@ -1,0 +1,83 @@
+"""Divide a sample of steps among concepts, through one lens: grow, then reduce."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmann_ros.arrays import Ints
+from hmmann_ros.hmm.chain import Chain, count_transitions, normalised
+from hmmann_ros.hmm.filter import forward
+from hmmann_ros.induction.evidence import Evidence, compact
+from hmmann_ros.induction.grow import grow
+from hmmann_ros.induction.reduce import reduce
+
+MOST_CONCEPTS = 64
+
+
+class Division(NamedTuple):
+    evidence: Evidence
+    path: Ints
+    value: float
+    """The path's evidence, less the price of its concepts."""
+
+    @property
+    def gain(self) -> float:
+        return self.gain_of(self.path)
+
+    def gain_of(self, path: Ints) -> float:
+        """Nats for each sampled step, over a single state."""
+        return (self.evidence.score(compact(path)) - self.evidence.score(0 * path)) / len(path)
+
+    @property
+    def mean_run(self) -> float:
+        return len(self.path) / (1 + np.count_nonzero(np.diff(self.path)))
+
+
+@dataclass(frozen=True)
+class Divider:
+    detail: float
+    random: np.random.Generator
+
+    def divide(
+        self,
+        evidence: Evidence,
+        start: Ints,
+        room: int,
+        promising: Callable[[Division], bool] = lambda _: True,
+        reweigh: Callable[[Evidence, Ints], Evidence] = lambda evidence, _: evidence,
+    ) -> Division:
+        """Grow to `room` states past `start`, then reduce. If nearly all stay, grow further."""
+        fine = evidence.refine(start, 2)
+        most = fine.max() + room
+        while True:
+            fine = grow(evidence, fine, min(most, MOST_CONCEPTS), self.random)
+            weighed = reweigh(evidence, fine)
+            path, value = reduce(weighed, weighed.refine(fine, 3), self.detail)
+            found = Division(weighed, _by_appearance(path), value)
+            if path.max() + 2 < most or most >= MOST_CONCEPTS or not promising(found):
+                break
+            most *= 2
+        by_chance = evidence.allows(path, 0 * path) and not _persists(weighed, path)
+        return found._replace(path=0 * path) if by_chance else found
+
+
+def _persists(evidence: Evidence, path: Ints) -> bool:
+    """Whether the states explain more as a chain than drawn afresh at every step.
+
+    If not, they only piece together the shape of noise that is skewed or coarse.
+    """
+    states, table = path.max() + 1, evidence.table(path)
+    shares = normalised(np.bincount(path).astype(float))
+    chained = normalised(count_transitions(path, evidence.first, states) + 1 / states)
+    fits = [
+        forward(Chain(shares, transitions), table, evidence.first).log_densities.sum()
+        for transitions in (chained, np.tile(shares, (states, 1)))
+    ]
+    return bool(fits[0] - fits[1] > np.log(len(path)))
+
+
+def _by_appearance(path: Ints) -> Ints:
+    numbers: Ints = np.argsort(np.argsort(np.unique(path, return_index=True)[1]))
+    return numbers[path]
