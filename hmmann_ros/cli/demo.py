@@ -58,6 +58,7 @@ def _rehearse(model: Path, seed: int, seconds: float) -> "Rehearsal":
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(rclpy.shutdown)
         rehearsal = Rehearsal(Follower("simulator", segmenter), Simulator(seed))
+        stack.callback(rehearsal.follower.destroy_node)
         with LiveView(rehearsal, seconds):
             rehearsal.play(seconds)
     return rehearsal

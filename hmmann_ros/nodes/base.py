@@ -68,16 +68,16 @@ def run(make_node: Callable[[], BaseNode], arguments: Sequence[str]) -> None:
         signal.signal(number, lambda number, _: stops.append(number))
     _start_ros(arguments)
     try:
-        node = make_node()
+        node, executor = make_node(), SingleThreadedExecutor()
         try:
             # Python runs a signal handler only once the executor's wait has returned.
             node.every(_SIGNAL_CHECK_SECONDS, lambda: None)
-            executor = SingleThreadedExecutor()
             executor.add_node(node)
             while not stops:
                 executor.spin_once()
         finally:
             node.close()
+            executor.shutdown()  # Its last wait still holds the node's DDS entities.
             node.destroy_node()
     finally:
         rclpy.shutdown()

@@ -68,6 +68,10 @@ class Follower(BaseNode):
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
 
+    def destroy_node(self) -> None:
+        self._executor.shutdown()  # Its last wait still holds the node's DDS entities.
+        super().destroy_node()
+
     def wait(self, condition: Callable[[], object]) -> None:
         while not condition():
             self.process.check()

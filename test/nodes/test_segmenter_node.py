@@ -139,9 +139,9 @@ def test_the_example_reacts_to_concepts(graph, model_file):
         [Path(__file__).parents[2] / "examples/react.py"], program=[sys.executable]
     )
     probe = graph.segmenter(use_sim_time=True, model=model_file, learn=False)
-    probe.wait(lambda: probe.count_subscribers("/hmmann/concept"))
-    Rehearsal(probe, Simulator(2)).play(20)
-    probe.wait(lambda: "gave way to" in example.output)
+    rehearsal = Rehearsal(probe, Simulator(2))
+    # Nothing tells when the two have found each other, so the robot goes on until they have.
+    probe.wait(lambda: rehearsal.play(5) or "gave way to" in example.output)
     assert example.stop() == 0
 
 

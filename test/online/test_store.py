@@ -1,10 +1,10 @@
 import multiprocessing
-import time
+from concurrent.futures import ProcessPoolExecutor
 
-import numpy as np
 import pytest
+from support.commands import driving_model
+from support.kills import concepts_after_kills
 
-import hmmann_ros
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.online.store import Store, default_path
 
@@ -86,26 +86,10 @@ def test_a_place_that_can_never_hold_a_model_is_refused_at_the_start(tmp_path):
         Store(tmp_path / "file" / "robot.npz").claim()
 
 
-def save_for_ever(path, model, started):
-    store = Store(path)
-    store.read(hmmann_ros.load)
-    while True:
-        store.write(model.save)
-        started.release()
-
-
-@pytest.mark.filterwarnings("ignore:.*fork")
 def test_fifty_kills_in_the_middle_of_saving_leave_a_model_that_loads_and_no_litter(tmp_path):
-    random = np.random.default_rng(0)
-    model = hmmann_ros.fit(random.normal(size=(300, 2)))
-    path, forking = tmp_path / "robot.npz", multiprocessing.get_context("fork")
-    for delay in random.uniform(0, 0.02, 50):
-        started = forking.Semaphore(0)
-        writer = forking.Process(target=save_for_ever, args=(path, model, started))
-        writer.start()
-        assert started.acquire(timeout=300)
-        time.sleep(delay)
-        writer.kill()
-        writer.join()
-        assert hmmann_ros.load(path).concepts == model.concepts
+    driving_model().save(path := tmp_path / "robot.npz")
+    # The writers are forked, to be cheap, from a process that has never had DDS threads.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        survivors = pool.submit(concepts_after_kills, path, 50).result()
+    assert survivors == [driving_model().concepts] * 50
     assert len(list(tmp_path.iterdir())) <= 3  # The model, its lock and one unfinished write.
