@@ -45,7 +45,7 @@ setup(
         "ros": ROS,
         "sim": SIM,
         "dask": ["dask[distributed]"],
-        "bench": [*SIM, "dynamax", "hmmlearn", "scikit-learn"],
+        "bench": [*SIM, "dynamax", "hmmlearn", "pandas", "scikit-learn"],
         "dev": [*SIM, *CHECKS],
         "test": ["pytest"],  # how colcon chooses its test runner
     },
