@@ -9,7 +9,7 @@ from hmmann_ros.model.steps import Steps
 from hmmann_ros.model.surprise import UNCALIBRATED, Calibration
 
 _STRETCHES, _STRETCH = 20, 1000
-_LEAST_TAIL = 8
+_LEAST_TAIL = 10
 """Steps that must lie beyond a quantile for it to be believed."""
 _CHANCE_BIAS = 10.0
 """The squared bias that noise alone reaches in about 1 step in 100."""
@@ -30,9 +30,10 @@ def calibrate(core: Core, fitted_variances: Floats, steps: Steps) -> Calibration
     highest = np.log10(len(misses) / _LEAST_TAIL)
     surprises = np.linspace(0, highest, 12)
     knots = np.quantile(misses, 1 - 10**-surprises) + 1e-9 * surprises
-    # Past the data, the tail goes on as it did over its last factor of ten, but not so steeply
-    # that errors which were all but nil make any error astonishing.
-    rise = max(knots[-1] - np.interp(highest - 1, surprises, knots), 0.1)
+    # Past the data the tail is exponential, but not so steep that errors which were all but nil
+    # make any error astonishing.
+    excess = np.sort(misses)[-_LEAST_TAIL:] - knots[-1]
+    rise = max(np.log(10) * excess.mean(), 0.1)
 
     # A bias is to add few alarms by chance: one that 1 step in 100 shows is a surprise of 1.
     biases = rehearse(Calibration(UNCALIBRATED.misses, np.zeros(2), 1.0))

@@ -68,11 +68,13 @@ def _persists(evidence: Evidence, path: Ints) -> bool:
 
     If not, they only piece together the shape of noise that is skewed or coarse.
     """
-    states, table = path.max() + 1, evidence.table(path)
-    shares = normalised(np.bincount(path).astype(float))
-    chained = normalised(count_transitions(path, evidence.first, states) + 1 / states)
+    states = path.max() + 1
+    # Neighbouring steps share features, which would pass for persistence.
+    table, path, first = evidence.table(path)[::2], path[::2], evidence.first[::2]
+    shares = normalised(np.bincount(path, minlength=states) + 1.0)
+    chained = normalised(count_transitions(path, first, states) + 1 / states)
     fits = [
-        forward(Chain(shares, transitions), table, evidence.first).log_densities.sum()
+        forward(Chain(shares, transitions), table, first).log_densities.sum()
         for transitions in (chained, np.tile(shares, (states, 1)))
     ]
     return bool(fits[0] - fits[1] > np.log(len(path)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from hmmann_ros.model.archive import Arrays, damaged, read_archive, write_archive
 from hmmann_ros.model.model import Model
+from hmmann_ros.model.network import idle_networks
 from hmmann_ros.model.plasticity import Plasticity
 from hmmann_ros.model.results import Concept
 from hmmann_ros.model.schema import Schema
@@ -34,7 +35,7 @@ def load(path: str | Path) -> Model:
     arrays = read_archive(path, _KIND)
     try:
         header = json.loads(str(arrays["header"]), object_hook=_with_tuples)
-        return Model(
+        model = Model(
             Schema(**header["schema"]),
             _assemble(Core, arrays, "core"),
             _assemble(Plasticity, arrays, "plasticity"),
@@ -45,6 +46,25 @@ def load(path: str | Path) -> Model:
         )
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(path) from error
+    if not _fits_together(model):
+        raise damaged(path)
+    return model
+
+
+def _fits_together(model: Model) -> bool:
+    """Compiled code does not check its indices, so arrays of the wrong shape must not reach it."""
+    scaling, lens, signatures, labelling, networks, chain, _ = model.core
+    signals, states, features = len(model.schema.names), len(model.meanings) - 1, len(lens.signal)
+    idle = idle_networks(states, signals, len(model.schema.predict), networks.units.shape[1])
+    expected = [
+        *((part, (signals,)) for part in scaling),
+        *((part, (features,)) for part in (*lens, signatures.weights)),
+        *((part, blank.shape) for part, blank in zip(networks, idle, strict=True)),
+        *((each.transitions, (states, states)) for each in (chain, labelling.chain)),
+        (signatures.whiteners, (states - 1, features, features)),
+        (model.plasticity.preconditioners, (states, *idle.readouts.shape[2:] * 2)),
+    ]
+    return all(part.shape == shape for part, shape in expected)
 
 
 def _flatten(value: Any, name: str) -> Iterator[tuple[str, Any]]:

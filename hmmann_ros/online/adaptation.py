@@ -28,8 +28,8 @@ from hmmann_ros.online.recentring import Recentring, recentre, start_recentring
 STEP_SIZE = 0.004
 _MOST_JITTER = 0.03
 """A read-out of many inputs takes smaller steps, so that they add at most this share of error."""
-_LEAST_VARIANCE, _MOST_VARIANCE = 0.1, 100.0
-"""Relative to the trained ones."""
+_LEAST_VARIANCE, _MOST_VARIANCE = 0.5, 100.0
+"""Relative to the trained ones. A long stillness must not make all motion a surprise."""
 
 
 class _Work(NamedTuple):

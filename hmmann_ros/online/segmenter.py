@@ -54,8 +54,9 @@ class Segmenter:
         self._edition: Edition | None = None
         self._tracker: Tracker | None = None
         self._routines = Routines().tracker()
-        self._recent: deque[tuple[Floats, Floats]] = deque(maxlen=_PRIMING)
-        nothing = np.full(len(schema.predict), np.nan)
+        self._recent: deque[Floats] = deque(maxlen=_PRIMING)
+        self._predicted = len(schema.predict)
+        nothing = np.full(self._predicted, np.nan)
         self._learning = Estimate(0, 0, 1.0, np.nan, nothing, nothing, LEARNING)
 
         start = Edition(model, Routines.of(model), 0) if model else None
@@ -74,9 +75,9 @@ class Segmenter:
         if latest and latest is not self._edition:
             self._adopt(latest)
         now = self._tracker.step(y, u) if self._tracker else self._learning
-        first = not self._recent
-        self._recent.append((y, u))
-        self._worker.offer(y, u, first, now)
+        values = np.concatenate((y, u), dtype=float)
+        self._worker.offer(values, not self._recent, now)
+        self._recent.append(values)
         return now, self._routines.step(now.concept)
 
     def end_experience(self) -> None:
@@ -132,5 +133,6 @@ class Segmenter:
             self._tracker.follow(latest.model)
             return
         self._tracker = latest.model.tracker()
-        for y, u in self._recent:
+        for values in self._recent:
+            y, u = values[: self._predicted], values[self._predicted :]
             self._routines.step(self._tracker.step(y, u).concept)

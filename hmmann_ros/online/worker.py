@@ -41,12 +41,11 @@ class Worker:
         """Steps that wait beyond the batch being filled."""
         return max(len(self._queue) - self._batch, 0)
 
-    def offer(self, y: Floats, u: Floats, first: bool, now: Estimate) -> None:
+    def offer(self, values: Floats, first: bool, now: Estimate) -> None:
         if not self.learning or len(self._queue) >= _MOST_QUEUED:
             self.dropped += self.learning
             self._broken = True
             return
-        values = np.concatenate((y, u), dtype=float)
         self._queue.append((values, first or self._broken, now.concept, now.surprise))
         self._broken = False
         if not self._threaded and len(self._queue) >= self._batch:

@@ -1,0 +1,96 @@
+import time
+
+import numpy as np
+import pytest
+from support.series import cart, live, purity
+
+import hmmann_ros
+from hmmann_ros import HmmannError
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.online.segmenter import Segmenter
+
+SCHEMA = Schema(("left", "right"), ("forward", "turn"), rate=10.0)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return hmmann_ros.fit(*cart(0, 6000)[:2], schema=SCHEMA)
+
+
+def test_saves_after_an_induction_each_minute_and_at_the_end(model):
+    saved = []
+    segmenter = Segmenter(SCHEMA, model, rate=10, save=saved.append)
+    live(segmenter, *cart(1, 1250)[:2])
+    assert len(saved) == 2
+    segmenter.relearn()
+    assert len(saved) == 3
+    segmenter.close()
+    assert [each.origin for each in saved] == ["node"] * 4
+
+
+def test_a_frozen_model_never_changes_and_is_never_written(model):
+    saved = []
+    segmenter = Segmenter(SCHEMA, model, rate=10, learn=False, save=saved.append)
+    live(segmenter, *cart(1, 2000, behaviours=range(4))[:2])
+    for action in segmenter.save, segmenter.relearn:
+        with pytest.raises(HmmannError, match="frozen"):
+            action()
+    segmenter.close()
+    assert segmenter.model.core is model.core
+    assert not saved
+
+
+def test_learning_can_be_switched_on(model):
+    segmenter = Segmenter(SCHEMA, model, rate=10, learn=False)
+    y, u, _ = cart(1, 300, behaviours=[3])
+    assert live(segmenter, y, u).concept[-1] == 0
+    segmenter.learn = True
+    assert live(segmenter, y, u).concept[-1] == model.next_id
+
+
+def test_a_full_disk_is_reported_once_and_labelling_goes_on(model):
+    def save(_):
+        raise OSError(28, "No space left on device")
+
+    logged = []
+    segmenter = Segmenter(
+        SCHEMA, model, rate=10, save=save, log=lambda *entry: logged.append(entry)
+    )
+    assert live(segmenter, *cart(1, 2000)[:2]).concept[-1] > 0
+    assert [level for level, _ in logged] == ["error"]
+    assert "No space" in segmenter.status().error
+
+
+def test_a_name_waits_for_its_concept():
+    segmenter = Segmenter(SCHEMA, rate=10)
+    segmenter.rename({1: "cruise"})
+    live(segmenter, *cart(1, 300)[:2])
+    assert segmenter.model.label(1) == "cruise"
+
+
+def test_the_caller_may_reuse_its_arrays(model):
+    (y, u, _), row = cart(1, 400, behaviours=range(4)), np.empty(4)
+    reusing, heard = Segmenter(SCHEMA, rate=10), []
+    for row[:2], row[2:] in zip(y, u, strict=True):
+        heard.append(reusing.step(row[:2], row[2:])[0].prediction)
+    np.testing.assert_array_equal(heard, live(Segmenter(SCHEMA, rate=10), y, u).prediction)
+
+
+def test_learns_in_the_background_and_outlives_its_helper_process():
+    segmenter = Segmenter(SCHEMA, rate=10, threaded=True)
+
+    def perform(seed):
+        y, u, behaviour = cart(seed, 1000)
+        concept, deadline = live(segmenter, y, u).concept, time.monotonic() + 300
+        segmenter.relearn()
+        while segmenter.status().activity == "inducing" and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return purity(behaviour, concept)
+
+    try:
+        perform(0)
+        segmenter._learner.helper.close()
+        assert perform(1) > 0.95
+        assert segmenter.status() == ("adapting", 3, 0, 0, "")
+    finally:
+        segmenter.close()
