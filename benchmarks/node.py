@@ -161,18 +161,27 @@ def sustained(model: Path, seconds: int = 30) -> Rows:
         yield "Steps lost at 1 kHz, 12 signals, learning", lost(follower, len(positions)), "0"
 
 
-def start_up(model: Path) -> Rows:
+def first_label(model: Path) -> tuple[float, float, bool]:
+    """Seconds until a frozen node's first step, its peak megabytes, and whether it has torch."""
     started = time.monotonic()
     with segmenter(model, "learn:=false") as follower:
         camera = follower.publisher(PointStamped, "vis_a")
         follower.every(1 / RATE, lambda: camera.publish(PointStamped()))
         follower.wait(lambda: follower.steps)
-        yield "First label, with learn false", f"{time.monotonic() - started:.2f} s", "2 s"
-        follower.wait(after(3))
+        seconds = time.monotonic() - started
+        follower.wait(after(1.5))
         process = Path("/proc", str(follower.process.popen.pid))
-        kilobytes = int(re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())[0])
-        yield "Peak memory", f"{kilobytes * 1024 / 1e6:.0f} MB", "200 MB"
-        yield "torch loaded", str("libtorch" in (process / "maps").read_text()), "False"
+        kibibytes = int(re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())[0])
+        return seconds, kibibytes * 1024 / 1e6, "libtorch" in (process / "maps").read_text()
+
+
+def start_up(model: Path) -> Rows:
+    # Every start is shown, since discovery often waits for Fast DDS's next 3 s announcement.
+    seconds, megabytes, torch = zip(*(first_label(model) for _ in range(6)), strict=True)
+    starts = ", ".join(f"{each:.1f}" for each in sorted(seconds))
+    yield "First label, with learn false", f"{starts} s", "2 s"
+    yield "Peak memory", f"{max(megabytes):.0f} MB", "200 MB"
+    yield "torch loaded", str(any(torch)), "False"
 
 
 def main() -> None:
