@@ -78,7 +78,7 @@ def _compile(function: Function, **options: bool) -> Function:
 
 
 @structref.register
-class _ParcelType(types.StructRef):  # type: ignore[misc]
+class _ParcelType(types.StructRef):  # type: ignore[misc, name-defined]
     pass
 
 

@@ -23,7 +23,7 @@ class Filtered(NamedTuple):
 
 def forward(chain: Chain, log_likelihoods: Floats, first: Bools) -> Filtered:
     result = Filtered(np.empty(log_likelihoods.shape), np.empty(len(log_likelihoods)))
-    _forward(*chain, np.ascontiguousarray(log_likelihoods), first, *result)
+    _forward(*chain, np.ascontiguousarray(log_likelihoods), np.ascontiguousarray(first), *result)
     return result
 
 

@@ -27,19 +27,16 @@ def best_path(start: Floats, transitions: Floats, scores: Floats, first: Bools) 
     path = np.empty(len(scores), dtype=np.int64)
     if not len(path):
         return Decoded(path, 0.0)
-    previous = np.empty(scores.shape, dtype=np.int16)
     arrivals = np.ascontiguousarray(transitions.T)
-    total = _decode(start, arrivals, np.ascontiguousarray(scores), first, previous, path)
+    total = _decode(start, arrivals, np.ascontiguousarray(scores), first, path)
     return Decoded(path, total)
 
 
 @kernel
-def _decode(
-    start: Floats, arrivals: Floats, scores: Floats, first: Bools, previous: Ints, path: Ints
-) -> float:
+def _decode(start: Floats, arrivals: Floats, scores: Floats, first: Bools, path: Ints) -> float:
     steps, states = scores.shape
     best, following = np.zeros(states), np.zeros(states)
-    leader = 0
+    previous, leader = np.empty((steps, states), dtype=np.int16), 0
     for t in range(steps):
         for j in range(states):
             source, top = leader, best[leader] + start[j]

@@ -43,8 +43,9 @@ def _glitches(signal: Floats, first: Bools) -> Bools:
     low, high = np.nanquantile(signal, [0.05, 0.95])
     far = (signal < low - 3 * (high - low)) | (signal > high + 3 * (high - low))
     starts, ends = runs(far.astype(np.int64), first)
-    brief = far & np.repeat(ends - starts <= _LONGEST_GLITCH, ends - starts)
+    brief: Bools = far & np.repeat(ends - starts <= _LONGEST_GLITCH, ends - starts)
     if not brief.any():
         return brief
     kept = signal[~brief]  # What rare behaviour shows to be possible is no glitch.
-    return brief & ((signal < np.nanmin(kept)) | (signal > np.nanmax(kept)))
+    brief &= (signal < np.nanmin(kept)) | (signal > np.nanmax(kept))
+    return brief

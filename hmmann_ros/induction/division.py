@@ -24,11 +24,20 @@ class Division(NamedTuple):
 
     @property
     def gain(self) -> float:
-        return self.gain_of(self.path)
-
-    def gain_of(self, path: Ints) -> float:
         """Nats for each sampled step, over a single state."""
-        return (self.evidence.score(compact(path)) - self.evidence.score(0 * path)) / len(path)
+        return _gain(self.evidence, self.path) / len(self.path)
+
+    def share_kept_by(self, labels: Ints) -> float:
+        """How much of the gain other labels for all steps have, away from their exact switches."""
+        other = np.maximum(labels[self.evidence.rows], 0)
+        steady = (other == np.roll(other, 1)) & (other == np.roll(other, -1))
+        if not steady.any():
+            return 0.0
+        part = self.evidence.subset(steady)
+        own = _gain(part, self.path[steady])
+        # A gain that lay in the switches alone is none that other labels lose.
+        lost = (own - max(_gain(part, other[steady]), 0)) / max(self.gain * len(part.rows), 1)
+        return float(np.clip(1 - lost, 0, 1))
 
     @property
     def mean_run(self) -> float:
@@ -63,6 +72,10 @@ class Divider:
         return found._replace(path=0 * path) if by_chance else found
 
 
+def _gain(evidence: Evidence, path: Ints) -> float:
+    return evidence.score(compact(path)) - evidence.score(0 * path)
+
+
 def _persists(evidence: Evidence, path: Ints) -> bool:
     """Whether the states explain more as a chain than drawn afresh at every step.
 
@@ -71,7 +84,7 @@ def _persists(evidence: Evidence, path: Ints) -> bool:
     states = path.max() + 1
     # Neighbouring steps share features, which would pass for persistence.
     table, path, first = evidence.table(path)[::2], path[::2], evidence.first[::2]
-    shares = normalised(np.bincount(path, minlength=states) + 1.0)
+    shares = normalised(np.ones(states) + np.bincount(path, minlength=states))
     chained = normalised(count_transitions(path, first, states) + 1 / states)
     fits = [
         forward(Chain(shares, transitions), table, first).log_densities.sum()

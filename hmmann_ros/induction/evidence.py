@@ -78,14 +78,14 @@ class Evidence:
     def path_cost(self, path: Ints) -> float:
         """Nats to say where the switches are and what they lead to."""
         steps, switches = len(path), np.count_nonzero((path[1:] != path[:-1]) & ~self.first[1:])
-        choices = max(np.count_nonzero(np.bincount(path)) - 1, 1)
+        choices = max(int(np.count_nonzero(np.bincount(path))) - 1, 1)
         places = math.lgamma(steps) - math.lgamma(switches + 1) - math.lgamma(steps - switches)
         cost = places + math.log(switches + 1) + switches * math.log(choices)
         return self.temperament.reluctance * cost
 
     def switch_cost(self, path: Ints, states: int) -> float:
         """What one more switch would add to `path_cost`."""
-        switches = np.count_nonzero(path[1:] != path[:-1])
+        switches = int(np.count_nonzero(path[1:] != path[:-1]))
         odds = max(4, (len(path) - switches) / (switches + 1))
         return self.temperament.reluctance * math.log(max(states - 1, 1) * odds)
 
@@ -143,5 +143,5 @@ def compact(path: Ints) -> Ints:
 @lean_kernel
 def _score_errors(signatures: Signatures, k: int, errors: Floats, path: Ints, out: Floats) -> None:
     for t in range(len(path)):
-        peak, distance, weight = measure(signatures, k, errors[t], path[t] == k)
-        out[t, k] = score(peak, distance, weight, signatures.tails)
+        peak, distance, weight, doubt = measure(signatures, k, errors[t], path[t] == k)
+        out[t, k] = score(peak - doubt, distance, weight, signatures.tails)

@@ -7,7 +7,7 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.compiled import kernel
 from hmmann_ros.model.network import input_count, is_judged, remember
-from hmmann_ros.model.steps import Steps
+from hmmann_ros.model.steps import Steps, any_present
 
 _MOST_PER_STATE = 8000
 
@@ -33,7 +33,7 @@ def examples(standard: Steps, pace: Floats, path: Ints, patience: int) -> Exampl
     rows, width = np.flatnonzero(chosen), input_count(len(pace), standard.predicted)
     out = Examples(rows, np.zeros((len(rows), width)), np.empty((len(rows), standard.predicted)))
     _collect(standard.values, standard.first, chosen, pace, patience, out.inputs, out.targets)
-    return out.where(~np.isnan(out.targets).all(axis=1))
+    return out.where(any_present(out.targets))
 
 
 def recent_values(standard: Steps, rows: Ints, depth: int) -> Floats:

@@ -41,16 +41,21 @@ def _split(
     part = evidence.subset(inside)
     if len(part.rows) < _LEAST_SPLIT:
         return path
-    whole = part.moments(np.zeros_like(part.rows))
-    best, top = path, part.worth(whole) - evidence.path_cost(path) + least_gain
-    for seed in _halves(part, random):
-        halves = part.refine(seed.astype(np.int64), 5, new + 1)
+
+    def joined(halves: Ints) -> Ints:
         candidate = path.copy()
         candidate[inside] = np.where(halves, new, state)
-        score = part.worth(part.moments(halves)) - evidence.path_cost(candidate)
-        if score > top and evidence.allows(path, candidate):
-            best, top = candidate, score
-    return best
+        return candidate
+
+    def score(halves: Ints) -> float:
+        return part.worth(part.moments(halves)) - evidence.path_cost(joined(halves))
+
+    # Every seed gets a short trial, and the best of them a longer one.
+    trials = [part.refine(seed.astype(np.int64), 2, new + 1) for seed in _halves(part, random)]
+    finalists = sorted(trials, key=score)[-(len(trials) // 3) :]
+    best = max((part.refine(halves, 4, new + 1) for halves in finalists), key=score)
+    gain = score(best) - score(np.zeros_like(best))
+    return joined(best) if gain > least_gain and evidence.allows(path, joined(best)) else path
 
 
 def _halves(part: Evidence, random: np.random.Generator) -> Iterator[Bools]:
@@ -76,7 +81,7 @@ def _halves(part: Evidence, random: np.random.Generator) -> Iterator[Bools]:
                 )
             )
         )
-        yield _window(count, random.integers(count - length + 1), length)
+        yield _window(count, int(random.integers(count - length + 1)), length)
 
 
 def _bear(evidence: Evidence, path: Ints, least_gain: float) -> Ints:
@@ -119,4 +124,5 @@ def _window(count: int, start: int, length: int) -> Bools:
 def _running_sum(series: Floats, length: int) -> Floats:
     totals = np.concatenate([np.zeros_like(series[:1]), np.cumsum(series, axis=0)])
     starts = np.arange(len(series)) - length // 2
-    return totals[np.minimum(starts + length, len(series))] - totals[np.maximum(starts, 0)]
+    ends = np.minimum(starts + length, len(series))
+    return np.asarray(totals[ends] - totals[np.maximum(starts, 0)])

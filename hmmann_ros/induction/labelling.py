@@ -47,7 +47,7 @@ def label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> 
     chain = chain_of(path, steps.first, states)
     haste = _best_haste(chain, scores / evidence.stride, path, steps.first) / evidence.stride
     labelling = labelling._replace(chain=chain, haste=haste)
-    partial = len(sampled) * evidence.stride < 0.9 * np.count_nonzero(steps.seen)
+    partial = len(sampled) * evidence.stride < 0.9 * int(steps.seen.sum())
     return Labelled(core._replace(labelling=labelling, chain=chain), path, partial)
 
 

@@ -39,9 +39,9 @@ def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence 
         return plain_lens(columns).features(standard.values, standard.first, rows)
 
     rows = sample_rows(standard, 1, _MOST_ROWS, strata)
-    complete = ~np.isnan(seen(values + changes)).any(axis=1)
-    rows = rows[complete]
-    if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), len(complete) / 2):
+    sampled = len(rows)
+    rows = rows[~np.isnan(seen(values + changes)).any(axis=1)]
+    if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), sampled / 2):
         return None
     targets = seen(changes)[:, 1:]
     if np.median(correlation_time(windows(targets, 8))) > _SMOOTH:
@@ -61,8 +61,8 @@ def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence 
     kinds = [(_OFF, _OFF), (0.1, _OFF), (_OFF, 1.0), (_OFF, 0.01)][: 4 if useful else 2]
     roughness, plain = (lens.harmonic / 4) ** 2, np.where(is_target, 0.001, 0.01)
     ridges = [np.select([is_lag, is_cosine], [a, b * roughness], plain) for a, b in kinds]
-    coupling = np.ones((len(plain), len(plain)))
-    prior = Prior(1.0 * is_target, np.array(ridges), 3e-5 * is_target, coupling, tails=7.0)
+    weights, coupling = is_target.astype(float), np.ones((len(plain), len(plain)))
+    prior = Prior(weights, np.array(ridges), 3e-5 * weights, coupling, tails=7.0)
     return Evidence(
         lens, 1, rows, breaks(standard, rows, 1), known[rows], features, prior, TEMPERAMENT
     )
@@ -87,13 +87,8 @@ def without_idle_inputs(evidence: Evidence, path: Ints) -> Evidence:
     # Where a state turned an input off, the ridge that did so swamps that input's own spread.
     used = np.flatnonzero((spreads * signatures.support[:, None] < _OFF / 100).any(axis=0))
     lens, features = reorder(lens, evidence.features, used)
-    parts = (
-        prior.weights[used],
-        prior.ridges[:, used],
-        prior.blur[used],
-        prior.coupling[used][:, used],
-    )
-    prior = Prior(*map(np.ascontiguousarray, parts), prior.tails)
+    ridges, coupling = prior.ridges.take(used, axis=1), prior.coupling[np.ix_(used, used)]
+    prior = Prior(prior.weights[used], ridges, prior.blur[used], coupling, prior.tails)
     return replace(evidence, lens=lens, features=features, prior=prior)
 
 

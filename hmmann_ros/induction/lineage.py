@@ -29,7 +29,7 @@ def count_wronged(path: Ints, known: Ints) -> int:
     sizes, concepts = shared.sum(axis=0), shared[1:][shared[1:].any(axis=1)]
     heirs = concepts.argmax(axis=1)
     swamped = np.count_nonzero(sizes[heirs] > 2 * concepts.sum(axis=1))
-    return len(heirs) - len(set(heirs)) + swamped
+    return len(heirs) - len(set(heirs)) + int(swamped)
 
 
 def inherit_ids(path: Ints, past: Past, states: int) -> list[int]:

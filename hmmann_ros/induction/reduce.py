@@ -10,6 +10,8 @@ from hmmann_ros.induction.evidence import Evidence
 from hmmann_ros.induction.lineage import overlap
 
 _LOYALTY = 0.6
+_PATIENCE = 3
+"""Removals that are tried past the best path so far."""
 
 
 def reduce(evidence: Evidence, path: Ints, detail: float) -> tuple[Ints, float]:
@@ -29,10 +31,12 @@ def reduce(evidence: Evidence, path: Ints, detail: float) -> tuple[Ints, float]:
         size = np.sqrt(np.bincount(path) / len(path)).sum()
         return evidence.score(path) - price * float(size + _LOYALTY * moved)
 
-    ladder = [path]
-    while fewer := [evidence.refine(p, 2) for p in _removals(evidence, ladder[-1])]:
-        ladder.append(max(fewer, key=evidence.score))
-    best = evidence.refine(max(reversed(ladder), key=value), 3)
+    best, top = path, value(path)
+    while path.max() + _PATIENCE > best.max() and (fewer := list(_removals(evidence, path))):
+        path = max((evidence.refine(candidate, 2) for candidate in fewer), key=evidence.score)
+        if (worth := value(path)) >= top:
+            best, top = path, worth
+    best = evidence.refine(best, 3)
     return best, value(best)
 
 
@@ -72,4 +76,5 @@ def _removals(evidence: Evidence, path: Ints) -> Iterator[Ints]:
 def _losses(table: Floats) -> Floats:
     """For each state, what its steps would lose in their second best."""
     ranked = np.sort(table, axis=1)
-    return np.bincount(table.argmax(axis=1), ranked[:, -1] - ranked[:, -2], table.shape[1])
+    margins = ranked[:, -1] - ranked[:, -2]
+    return np.bincount(table.argmax(axis=1), margins, table.shape[1]).astype(float)

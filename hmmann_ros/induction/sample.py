@@ -67,4 +67,4 @@ def normalise(lens: Lens, features: Floats) -> tuple[Lens, Floats]:
 
 
 def reorder(lens: Lens, features: Floats, order: Ints) -> tuple[Lens, Floats]:
-    return Lens(*(part[order] for part in lens)), np.ascontiguousarray(features[:, order])
+    return Lens._make(part[order] for part in lens), np.ascontiguousarray(features[:, order])

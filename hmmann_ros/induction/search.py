@@ -12,13 +12,16 @@ from hmmann_ros.induction.evidence import Evidence
 from hmmann_ros.induction.labelling import Labelled
 from hmmann_ros.induction.laws import credibility, laws, without_idle_inputs
 from hmmann_ros.induction.sample import distinct_signals
-from hmmann_ros.induction.texture import MOST_ROWS, discount_drift, local_time, texture
+from hmmann_ros.induction.texture import discount_drift, local_time, most_rows, texture
 from hmmann_ros.model.steps import Steps
 
 _ROOM = 12
 """States that growth may add before it is seen whether more are needed."""
 _RESTARTS = 3
 _CLEAR_LEAD = 0.1
+_PLAIN = 3.0
+"""Nats a step. Textures this plain are near the truth, so laws must be credible from there."""
+_SHORT = 1000
 _OVERSAMPLED = 3
 """The correlation time of signals that thinning takes nothing from..."""
 _ROWS = 1500
@@ -43,6 +46,8 @@ class Search:
         if not evidence:
             return by_texture
         hint = np.maximum(by_texture.path[evidence.rows], 0)
+        if textured.gain > _PLAIN and not credibility(evidence, evidence.refine(hint, 3)):
+            return by_texture
         lawful = self._by_laws(evidence, hint, rival=textured.gain)
         if _merit(lawful) <= max(textured.gain, 0) * 0.2:
             return by_texture
@@ -50,8 +55,8 @@ class Search:
         if _merit(lawful) > textured.gain:
             return by_laws
         # Otherwise, the better labels are those that keep more of what the other lens sees.
-        kept = textured.gain_of(np.maximum(by_laws.path[textured.evidence.rows], 0)) / textured.gain
-        lead = credibility(evidence, lawful.path) * kept - lawful.gain_of(hint) / lawful.gain
+        lead = credibility(evidence, lawful.path) * textured.share_kept_by(by_laws.path)
+        lead -= lawful.share_kept_by(by_texture.path)
         return by_laws if lead > _CLEAR_LEAD else by_texture
 
     def _by_texture(self, signals: Ints, known: Ints) -> Division:
@@ -59,6 +64,10 @@ class Search:
         while True:
             evidence = texture(self.standard, signals, stride, known)
             found = self.divider.divide(evidence, evidence.known, _ROOM, reweigh=discount_drift)
+            if len(found.path) < _SHORT:  # Few steps make for more local optima, and cost little.
+                found = self.divider.divide(
+                    evidence, found.path, _ROOM // 2, reweigh=discount_drift
+                )
             if stride == 1 or (found.path.any() and found.mean_run >= _RESOLVED):
                 return found
             stride = max(stride // 4, 1)
@@ -68,7 +77,9 @@ class Search:
         best = self.divider.divide(
             evidence, hint, _ROOM // 2, lambda found: _merit(found) > rival / 2
         )
-        for _ in range(_RESTARTS if best.path.any() and best.gain > 1.5 * rival else 0):
+        # A poor optimum leaves more than noise, so it is given a little credit all the same.
+        hopeful = best.path.any() and max(_merit(best), best.gain / 4) > 1.2 * rival
+        for _ in range(_RESTARTS if hopeful else 0):
             again = self.divider.divide(
                 evidence, evidence.known, best.path.max() + 4, lambda _: False
             )
@@ -88,7 +99,7 @@ def _coarsest_stride(standard: Steps, signals: Ints) -> int:
     seen = np.flatnonzero(standard.seen)
     sample = np.nan_to_num(standard.values[seen[: 4 * _ROWS]][:, signals])
     oversampled = np.median(local_time(sample)) > _OVERSAMPLED
-    stride = max(round(len(seen) / (_ROWS if oversampled else MOST_ROWS)), 1)
+    stride = max(round(len(seen) / (_ROWS if oversampled else most_rows(signals))), 1)
     while stride > 1:
         values = np.nan_to_num(standard.values[seen[::stride][: 4 * _ROWS]][:, signals])
         traits = np.hstack([values[1:], np.abs(np.diff(values, axis=0))])

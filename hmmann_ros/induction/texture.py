@@ -19,7 +19,6 @@ from hmmann_ros.model.lens import NO_LAG
 from hmmann_ros.model.steps import Steps
 
 TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.09)
-MOST_ROWS = 6000
 _WINDOW, _SPIKE_WINDOW = 10, 16
 _CHANGE_WEIGHT = 0.7
 """A change straddles two steps. Where they belong to different states, the present one wins."""
@@ -32,7 +31,7 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     predicted = signals[signals < standard.predicted]
     values = [(j, 0, NO_LAG, 0) for j in signals]
     lens = plain_lens(values + [(j, 0, stride, 0) for j in predicted])
-    rows = sample_rows(standard, stride, MOST_ROWS, known)
+    rows = sample_rows(standard, stride, most_rows(signals), known)
     features = _filled(lens.features(standard.values, standard.first, rows))
     lens, features = normalise(lens, _despiked(features))
 
@@ -57,6 +56,11 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
         prior,
         TEMPERAMENT,
     )
+
+
+def most_rows(signals: Ints) -> int:
+    """The more signals, the more each step tells and costs."""
+    return int(np.clip(60_000 // len(signals), 2000, 6000))
 
 
 def discount_drift(evidence: Evidence, path: Ints) -> Evidence:

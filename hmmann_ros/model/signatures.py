@@ -40,8 +40,8 @@ def match(signatures: Signatures, features: Floats, work: Floats, out: Floats) -
     best, out[0] = -math.inf, 0.0
     for k in range(len(signatures.support)):
         whiten(signatures.whiteners, k, features, filled, errors)
-        peak, distance, weight = measure(signatures, k, errors, False)
-        out[k + 1] = score(peak, distance, weight, signatures.tails)
+        peak, distance, weight, doubt = measure(signatures, k, errors, False)
+        out[k + 1] = score(peak - doubt, distance, weight, signatures.tails)
         if out[k + 1] > best:
             best, out[0] = out[k + 1], score(peak, signatures.limits[k], weight, signatures.tails)
     for k in range(len(out)):
@@ -65,11 +65,11 @@ def whiten(whiteners: Floats, k: int, features: Floats, filled: Floats, errors: 
 @lean_kernel
 def measure(
     signatures: Signatures, k: int, errors: Floats, fitted: bool
-) -> tuple[float, float, float]:
-    """The highest score that signature k could give, the mean squared error, and its weight.
+) -> tuple[float, float, float, float]:
+    """Signature k's highest score, the mean squared error, its weight, and a charge for doubt.
 
-    The error is that of a prediction: it allows for inputs unlike those of the fit, and if the
-    step was itself `fitted`, it is what it would have been had the step been left out.
+    Inputs unlike those of the fit excuse errors but raise the charge. If the step was itself
+    `fitted`, all is as it would have been had the step been left out.
     """
     leverage = peak = squares = weight = 0.0
     for i in range(signatures.inputs):
@@ -80,11 +80,11 @@ def measure(
         squares += signatures.weights[i] * errors[i] ** 2 if present else 0.0
         weight += signatures.weights[i] if present else 0.0
     if weight == 0:
-        return 0.0, 0.0, 0.0
+        return 0.0, 0.0, 0.0, 0.0
     leverage /= signatures.support[k]
     inflation = 1 / max(1 - leverage, 1e-3) if fitted else 1 + leverage
     distance = squares / weight * (inflation if fitted else 1 / inflation)
-    return peak - weight * math.log(inflation) / 2, distance, weight
+    return peak, distance, weight, weight * math.log(inflation) / 2
 
 
 @lean_kernel

@@ -28,8 +28,11 @@ class Steps(NamedTuple):
     @property
     def seen(self) -> Bools:
         """T: where any predicted signal has a value."""
-        seen: Bools = ~np.isnan(self.values[:, : self.predicted]).all(axis=1)
-        return seen
+        return any_present(self.values[:, : self.predicted])
+
+
+def any_present(rows: Floats) -> Bools:
+    return np.asarray(~np.isnan(rows).all(axis=1))
 
 
 def gather(y: Series, given: Series | None = None) -> Steps:

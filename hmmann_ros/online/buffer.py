@@ -80,7 +80,9 @@ class Buffer:
         _, label = np.unique(whole.concept[: len(chunk)], return_inverse=True)
         seen = self.steps(whole).seen[: len(chunk)]
         cells = chunk * (label.max() + 1) + label
-        counts = np.bincount(cells, seen, chunks * (label.max() + 1)).reshape(chunks, -1)
+        counts = (
+            np.bincount(cells, seen, chunks * (label.max() + 1)).reshape(chunks, -1).astype(float)
+        )
         kept = _shortlist(counts)
         while len(kept) > _CHUNKS:
             kept = np.delete(kept, _most_expendable(counts[kept]))
@@ -89,7 +91,7 @@ class Buffer:
 
 def _rarity(counts: Floats) -> Floats:
     """For each chunk, the shares that it holds of all concepts' steps, added up."""
-    return counts @ (1 / np.maximum(counts.sum(axis=0), 1))
+    return np.asarray(counts @ (1 / np.maximum(counts.sum(axis=0), 1)))
 
 
 def _shortlist(counts: Floats) -> Ints:

@@ -68,11 +68,11 @@ class HelperProcess(Helper):
     def _run(self, job: Callable[..., Result], arguments: tuple[Any, ...]) -> Any:
         try:
             self._connection.send((job, arguments))
-            result, error = self._connection.recv()
+            result, failure = self._connection.recv()
         except (EOFError, OSError) as error:
             raise RuntimeError("its process died, perhaps for lack of memory") from error
-        if error:
-            raise RuntimeError(error)
+        if failure:
+            raise RuntimeError(failure)
         return result
 
 
@@ -91,7 +91,7 @@ def _serve(connection: Connection) -> None:
         while True:
             job, arguments = connection.recv()
             try:
-                reply = job(*arguments), None
+                reply = job(*arguments), ""
             except Exception as error:
                 reply = None, f"{type(error).__name__}: {error}"
             connection.send(reply)

@@ -115,7 +115,7 @@ def test_detail_makes_concepts_coarser_and_finer():
 
 
 def test_concepts_say_what_sets_them_apart():
-    y, u, truth = cart(0, 1500)
+    _, u, truth = cart(0, 1500)
     model = hmmann_ros.fit(u[:, :1], given=u[:, 1:])
     label = model.segment(u[:, :1], u[:, 1:]).label
     assert "y0 high" in label[truth == 0][20]
