@@ -55,7 +55,8 @@ def breaks(standard: Steps, rows: Ints, stride: int) -> Bools:
 def plain_lens(columns: list[tuple[int, int, int, int]]) -> Lens:
     """From the signal, near lag, far lag and harmonic of each feature after the constant."""
     signal, near, far, harmonic = np.array([(0, 0, 0, 0), *columns]).T.copy()
-    return Lens(signal, near, far, harmonic, np.zeros(len(signal)), np.ones(len(signal)))
+    straight, count = np.zeros((len(signal), 0)), len(signal)
+    return Lens(signal, near, far, harmonic, straight, straight, np.zeros(count), np.ones(count))
 
 
 def normalise(lens: Lens, features: Floats) -> tuple[Lens, Floats]:

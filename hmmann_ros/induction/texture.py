@@ -14,8 +14,9 @@ from hmmann_ros.hmm.chain import runs
 from hmmann_ros.induction.correlation import correlation_time, windows
 from hmmann_ros.induction.evidence import Evidence, Temperament
 from hmmann_ros.induction.fitting import Prior
+from hmmann_ros.induction.levels import bend_levels
 from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, sample_rows
-from hmmann_ros.model.lens import NO_LAG
+from hmmann_ros.model.lens import NO_LAG, Lens
 from hmmann_ros.model.steps import Steps
 
 TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.09)
@@ -32,8 +33,12 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     values = [(j, 0, NO_LAG, 0) for j in signals]
     lens = plain_lens(values + [(j, 0, stride, 0) for j in predicted])
     rows = sample_rows(standard, stride, most_rows(signals), known)
-    features = _filled(lens.features(standard.values, standard.first, rows))
-    lens, features = normalise(lens, _despiked(features))
+
+    def seen_through(lens: Lens) -> Floats:
+        return _filled(lens.features(standard.values, standard.first, rows))
+
+    lens = bend_levels(lens, seen_through(lens), standard.predicted)
+    lens, features = normalise(lens, _despiked(seen_through(lens)))
 
     # Fast features come first, so that drift cannot explain them away.
     is_change = lens.far > 0

@@ -12,10 +12,10 @@ NO_LAG = -1
 
 
 class Lens(NamedTuple):
-    """Each array has an entry for each of D features. Feature 0 is the constant 1.
+    """Each array has a row for each of D features. Feature 0 is the constant 1.
 
     A feature is a signal's value `near` steps ago, less its value `far` steps ago unless that is
-    NO_LAG, and then centred and scaled.
+    NO_LAG, and then bent, centred and scaled.
     """
 
     signal: Ints
@@ -23,6 +23,10 @@ class Lens(NamedTuple):
     far: Ints
     harmonic: Ints
     """If n > 0, the feature z becomes cos(n arccot z). Harmonics follow each other from 1 up."""
+    knots: Floats
+    """D x M: past each of these, the feature's slope changes..."""
+    bends: Floats
+    """...by this much."""
     centre: Floats
     scale: Floats
 
@@ -53,7 +57,11 @@ def view(lens: Lens, history: Floats, newest: int, age: int, features: Floats) -
             value = history[newest - lens.near[i], lens.signal[i]]
             if lens.far[i] != NO_LAG:
                 value -= history[newest - lens.far[i], lens.signal[i]]
-            features[i] = (value - lens.centre[i]) / lens.scale[i]
+            bent = value
+            for m in range(lens.knots.shape[1]):
+                if value > lens.knots[i, m]:
+                    bent += lens.bends[i, m] * (value - lens.knots[i, m])
+            features[i] = (bent - lens.centre[i]) / lens.scale[i]
             if lens.harmonic[i] == 1:
                 features[i] = cosine = features[i] / math.sqrt(1 + features[i] ** 2)
 

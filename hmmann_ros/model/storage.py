@@ -58,7 +58,8 @@ def _fits_together(model: Model) -> bool:
     idle = idle_networks(states, signals, len(model.schema.predict), networks.units.shape[1])
     expected = [
         *((part, (signals,)) for part in scaling),
-        *((part, (features,)) for part in (*lens, signatures.weights)),
+        *((part, (features, *part.shape[1:])) for part in (*lens, signatures.weights)),
+        (lens.bends, lens.knots.shape),
         *((part, blank.shape) for part, blank in zip(networks, idle, strict=True)),
         *((each.transitions, (states, states)) for each in (chain, labelling.chain)),
         (signatures.whiteners, (states - 1, features, features)),

@@ -143,3 +143,10 @@ def test_concepts_say_what_sets_them_apart():
 def test_bad_input_gets_a_clear_error(y, options, message):
     with pytest.raises(HmmannError, match=message):
         hmmann_ros.fit(y, **options)
+
+
+def test_a_range_of_given_speeds_is_one_concept_and_rest_is_another():
+    random = np.random.default_rng(0)
+    moving = np.arange(60) % 4 > 0
+    speed = np.repeat(moving * random.uniform(0.2, 0.6, 60), 50) + random.normal(0, 0.005, 3000)
+    assert ari(np.repeat(moving, 50), labels(random.normal(size=3000), given=speed)) > 0.98
