@@ -72,7 +72,7 @@ class SegmenterNode(BaseNode):
 
     def _reshape(self, step: Step) -> Step:
         """A path that stops short of a number has no columns until its topic is first heard."""
-        if self._segmenter.model is None:
+        if not self._segmenter.status().concepts:
             self._segmenter.close()
             self._start(step.schema, None)
             return step

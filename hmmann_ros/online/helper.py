@@ -21,7 +21,10 @@ class Helper:
 
     def submit(self, job: Callable[..., Result], *arguments: Any) -> Future[Result]:
         future: Future[Result] = Future()
-        self._start(lambda: _settle(future, lambda: self._run(job, arguments)))
+        try:
+            self._start(lambda: _settle(future, lambda: self._run(job, arguments)))
+        except (OSError, RuntimeError) as error:  # No room for another process or thread.
+            future.set_exception(error)
         return future
 
     def prepare(self) -> None:
@@ -46,20 +49,21 @@ class HelperProcess(Helper):
     def prepare(self) -> None:
         if self._process and self._process.poll() is None:
             return
+        self.close()
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", __name__, str(theirs.fileno())],
                 env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the node, which then closes this.
             )
 
     def close(self) -> None:
         if self._process:
-            self._process.kill()
-            self._process.wait()
+            with self._process:
+                self._process.kill()
 
     def _start(self, task: Callable[[], None]) -> None:
         self.prepare()
@@ -83,8 +87,15 @@ def _settle(future: Future[Result], compute: Callable[[], Result]) -> None:
         future.set_exception(error)
 
 
+def _end_with_parent() -> None:
+    """Even in the middle of a job. Nothing is written to stdin, which closes when it ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
 def _serve(connection: Connection) -> None:
     os.nice(10)
+    Thread(target=_end_with_parent, daemon=True).start()
     import hmmann_ros.online.improve  # noqa: F401  Loaded while the node collects experience.
 
     with suppress(EOFError, ConnectionError):

@@ -118,7 +118,7 @@ class Learner:
     def whole_model(self) -> Model:
         """The model with all that a restart needs to go on learning."""
         assert self.current
-        model = self.current.routines.attach(replace(self.current.model, origin="node"))
+        model = self.current.routines.attach(self.current.model)
         return self._chronicle.attach(self._buffer.attach(model))
 
     def _begin_induction(self) -> None:

@@ -111,8 +111,8 @@ class Segmenter:
 
     @property
     def model(self) -> Model | None:
-        latest = self._learner.current
-        return latest.routines.attach(latest.model) if latest else None
+        """With its experience, so that a segmenter started from it forgets nothing."""
+        return self._worker.model()
 
     def status(self) -> Status:
         latest, worker = self._learner.current, self._worker

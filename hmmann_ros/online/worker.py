@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from threading import Event, RLock, Thread
 
 import numpy as np
@@ -26,7 +27,9 @@ class Worker:
         self.learning, self.dropped, self.error = learn, 0, ""
         self._learner, self._save = learner, save
         self._queue: deque[tuple[Floats, bool, int, float]] = deque()
-        self._batch = int(np.clip(_BATCH_SECONDS * learner.rate, *_BATCH_STEPS))
+        self._between_saves = max(int(_SAVE_SECONDS * learner.rate), 1)
+        batch = int(np.clip(_BATCH_SECONDS * learner.rate, *_BATCH_STEPS))
+        self._batch = min(batch, self._between_saves)
         self._broken = False  # Whether steps were left out since the last that was queued.
         self._unsaved = self._saved_inductions = 0
         self._names: tuple[dict[int, str], dict[int, str]] = {}, {}
@@ -81,17 +84,21 @@ class Worker:
             self._unsaved, self._saved_inductions = 0, self._learner.inductions
             try:
                 if self._save:
-                    self._save(self._learner.whole_model())
+                    self._save(replace(self._learner.whole_model(), origin="node"))
             except OSError as error:
                 raise HmmannError(f"The model was not saved: {error}.") from error
             self.error = ""
+
+    def model(self) -> Model | None:
+        with self._lock:
+            return self._learner.whole_model() if self._learner.current else None
 
     def close(self) -> None:
         self._closed.set()
         if self._threaded:
             self._thread.join()
-        self.switch(learn=False)
         self._learner.helper.close()
+        self.switch(learn=False)
 
     def _loop(self) -> None:
         while not self._closed.wait(_POLL_SECONDS):
@@ -107,7 +114,7 @@ class Worker:
             self._drain(least=self._batch)
             if self._learner.attend():
                 self._learner.rename(*self._names)
-            due = self._unsaved + self._batch > _SAVE_SECONDS * self._learner.rate
+            due = self._unsaved + self._batch > self._between_saves
             if due or self._learner.inductions > self._saved_inductions:
                 self._save_quietly()
 

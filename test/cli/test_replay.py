@@ -1,6 +1,10 @@
 import numpy as np
+import pytest
 from support.bags import driving, driving_bag
 from support.commands import driving_model, hmmann, read_output, saved_model, share_right
+from support.series import cart
+
+import hmmann_ros
 
 
 def test_with_no_model_it_is_learning_at_first_and_then_labels(tmp_path):
@@ -26,3 +30,19 @@ def test_the_model_file_is_only_read(tmp_path):
     before = (model := saved_model(tmp_path)).read_bytes()
     hmmann("replay", driving_bag(tmp_path / "run", 70), "-m", model, "-o", tmp_path / "out.mcap")
     assert model.read_bytes() == before
+
+
+@pytest.mark.parametrize("rate", [2, 50])
+def test_a_csv_file_without_a_rate_is_replayed_by_its_own_clock(tmp_path, rate):
+    def replay(y, *options):
+        table = np.column_stack([np.arange(len(y)) / rate, y])
+        np.savetxt(file := tmp_path / "run.csv", table, "%.6f", ",", header="t,a,b", comments="")
+        hmmann("replay", file, *options, "-o", tmp_path / "out.csv")
+        return read_output(tmp_path / "out.csv")
+
+    table = replay(cart(0, max(600, 30 * rate))[0])
+    assert table["t"][table["concept"] > 0][0] == pytest.approx(20, abs=1)
+
+    hmmann("fit", tmp_path / "run.csv", "-o", model := tmp_path / "model.npz")
+    table = replay(cart(1, 30 * rate, behaviours=[3])[0], "-m", model)
+    assert 11 < table["t"][table["concept"] >= hmmann_ros.load(model).next_id][0] < 20

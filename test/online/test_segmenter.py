@@ -7,6 +7,7 @@ from support.series import cart, live, purity
 import hmmann_ros
 from hmmann_ros import HmmannError
 from hmmann_ros.model.schema import Schema
+from hmmann_ros.online.helper import Helper
 from hmmann_ros.online.segmenter import Segmenter
 
 SCHEMA = Schema(("left", "right"), ("forward", "turn"), rate=10.0)
@@ -94,3 +95,37 @@ def test_learns_in_the_background_and_outlives_its_helper_process():
         assert segmenter.status() == ("adapting", 3, 0, 0, "")
     finally:
         segmenter.close()
+
+
+@pytest.mark.parametrize(("rate", "saves"), [(0.1, 2), (0.01, 12)])
+def test_a_slow_robot_saves_each_minute_and_not_while_nothing_is_new(model, rate, saves):
+    saved = []
+    segmenter = Segmenter(SCHEMA, model, rate=rate, save=saved.append)
+    live(segmenter, *cart(1, 12)[:2])
+    assert len(saved) == saves
+    segmenter._worker._work()  # As the thread does many times a second.
+    assert len(saved) == saves
+
+
+def test_a_segmenter_started_from_anothers_model_keeps_its_concepts():
+    first = Segmenter(SCHEMA, rate=10)
+    live(first, *cart(0, 2000)[:2])
+    second = Segmenter(SCHEMA, first.model, rate=10)
+    live(second, *cart(1, 600, behaviours=[3])[:2])
+    y, u, _ = cart(2, 1000)
+    before, after = (each.model.segment(y, given=u).concept for each in (first, second))
+    assert np.mean(before == after) > 0.95
+    assert len(second.model.section("buffer")["first"]) == 2600
+
+
+def test_an_induction_that_cannot_start_is_reported_and_tried_again(monkeypatch):
+    def no_room(*_):
+        raise OSError(12, "Cannot allocate memory")
+
+    segmenter = Segmenter(SCHEMA, rate=10)
+    with monkeypatch.context() as patch:
+        patch.setattr(Helper, "_start", no_room)
+        live(segmenter, *cart(0, 250)[:2])
+    assert "Cannot allocate memory" in segmenter.status().error
+    assert live(segmenter, *cart(1, 400)[:2]).concept[-1] > 0
+    assert not segmenter.status().error
