@@ -117,7 +117,7 @@ def _by_name(names: Sequence[str], signals: list[Signal]) -> list[Signal] | None
     if set(names) == set(by_name):
         return [by_name[name] for name in names]
     if are_placeholders(names) and len(names) == len(signals):
-        return [replace(signal, name=name) for name, signal in zip(names, signals, strict=True)]
+        return signals
     return None
 
 

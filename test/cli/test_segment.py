@@ -14,6 +14,8 @@ from support.commands import (
     share_right,
 )
 
+import hmmann_ros
+
 
 @pytest.fixture
 def segment(tmp_path):
@@ -115,3 +117,12 @@ def test_a_folder_of_outputs_does_not_overwrite_the_inputs_in_it(tmp_path):
     assert "one of the inputs" in refusal(
         "segment", driving_csv(tmp_path / "a.csv"), "-o", tmp_path
     )
+
+
+def test_a_model_of_bare_arrays_takes_columns_by_position_and_uses_their_names(tmp_path):
+    hmmann_ros.fit(driving(30)[0]).save(model := tmp_path / "arrays.npz")
+    file = driving_csv(tmp_path / "run.csv")
+    hmmann("segment", file, "-m", model, "-o", tmp_path / "out.csv")
+    assert {"speed_next", "turn_next_std"} < set(read_output(tmp_path / "out.csv"))
+    line = refusal("segment", file, "-m", model, "--given", "turn", "-o", tmp_path / "other.csv")
+    assert "other signals" in line

@@ -56,6 +56,7 @@ def test_a_model_for_other_signals_or_another_rate_is_refused_by_name(settings):
 def test_a_model_of_columns_takes_topics_by_name_and_one_of_arrays_by_position():
     assert choose(Schema(("b", "a")), predict=["a=t.x", "b=t.y"]).paths == ("t.y", "t.x")
     assert choose(Schema(("y0", "y1"))).paths == ("vis_a.point.x", "vis_a.point.y")
+    assert choose(Schema(("y0", "y1"))).predict == ("vis_a_x", "vis_a_y")
     with pytest.raises(HmmannError, match="NAME=topic"):
         choose(Schema(("b", "a")))
 

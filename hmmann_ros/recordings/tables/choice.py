@@ -35,15 +35,19 @@ def choose_columns(
         schema = Schema(tuple(dict(predict)), tuple(dict(given)), rate=rate)
         return schema, [column for _, column in predict + given]
     if are_placeholders(model.names) and not _matches(columns, model.names[0]):
-        chosen = [column for _, column in (predict or rest) + given]
+        is_split_alike = len(given) in (0, len(model.given))
+        named = (predict or rest) + given if is_split_alike else []
+        names, chosen = tuple(name for name, _ in named), [column for _, column in named]
+        refuse_repeats(names)
     else:
-        chosen = _for_model(path, columns, model, dict(predict), dict(given))
+        names, chosen = model.names, _for_model(path, columns, model, dict(predict), dict(given))
     if len(chosen) != len(model.names):
         raise HmmannError(
             f"{request.model_name} is for other signals: it takes [{listing(model.names)}]. "
             "Leave --predict and --given unset, or use another model file."
         )
-    return Schema(model.predict, model.given, model.paths, rate), chosen
+    width = len(model.predict)
+    return Schema(names[:width], names[width:], model.paths, rate), chosen
 
 
 def _for_model(
