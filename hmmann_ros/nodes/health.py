@@ -10,7 +10,7 @@ from hmmann_ros.nodes.base import BaseNode
 from hmmann_ros.nodes.inbox import Inbox
 from hmmann_ros.nodes.stamps import set_stamp
 from hmmann_ros.nodes.topics import Topics
-from hmmann_ros.online.segmenter import Status
+from hmmann_ros.online.status import Status
 from hmmann_ros.signals.sampler import Sampler, TopicStatus
 
 _PATIENCE = 5.0

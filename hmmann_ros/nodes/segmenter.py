@@ -1,13 +1,16 @@
-"""The segmenter node: topics in, concepts and predictions out."""
+"""The segmenter node: topics in, concepts and predictions out.
+
+The model's code is imported once the node is on the graph, so DDS discovery runs while numba loads.
+"""
+
+from __future__ import annotations
 
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hmmann_ros import load
-from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.nodes import parameters
 from hmmann_ros.nodes.base import BaseNode
@@ -15,12 +18,14 @@ from hmmann_ros.nodes.health import Health
 from hmmann_ros.nodes.inbox import Inbox
 from hmmann_ros.nodes.outputs import Outputs
 from hmmann_ros.nodes.topics import Topics
-from hmmann_ros.online.segmenter import Segmenter
 from hmmann_ros.online.store import Store, default_path
 from hmmann_ros.settings import DECLARATIONS, DEFAULT_RATE, NODE_NAME, Settings
 from hmmann_ros.signals.choice import choose_signals, signals_of
 from hmmann_ros.signals.nearest import listing
 from hmmann_ros.signals.sampler import Sampler, Step
+
+if TYPE_CHECKING:
+    from hmmann_ros.model.model import Model
 
 _SHORTEST_TICK = 0.05
 
@@ -92,6 +97,8 @@ class SegmenterNode(BaseNode):
         return step._replace(y=y, u=u)
 
     def _start(self, schema: Schema, model: Model | None) -> None:
+        from hmmann_ros.online.segmenter import Segmenter
+
         settings = self._settings
         self._schema: Schema = schema
         self._outputs.name_columns(schema)
@@ -113,6 +120,8 @@ class SegmenterNode(BaseNode):
         return default_path(name, *astuple(choose_signals(self._settings)), simulated)
 
     def _load(self) -> Model | None:
+        from hmmann_ros.model.storage import load
+
         if self._settings.learn:
             self._store.claim()
         return self._store.read(load, is_own=lambda model: model.origin == "node")

@@ -17,6 +17,7 @@ from hmmann_ros.model.steps import ABSURD, Steps
 from hmmann_ros.online.adaptation import Adapter
 from hmmann_ros.online.buffer import Buffer, Experience
 from hmmann_ros.online.chronicle import Chronicle
+from hmmann_ros.online.edition import Edition
 from hmmann_ros.online.helper import Helper
 from hmmann_ros.online.improve import Lesson, improve
 from hmmann_ros.online.schedule import Schedule
@@ -30,14 +31,6 @@ class Batch(NamedTuple):
     first: Bools
     concept: Ints
     surprise: Floats
-
-
-class Edition(NamedTuple):
-    """A model to label with. One with the same `generation` differs only in numbers and names."""
-
-    model: Model
-    routines: Routines
-    generation: int
 
 
 @dataclass(eq=False)
@@ -86,14 +79,8 @@ class Learner:
         self._wanted = True
 
     def rename(self, concepts: Mapping[int, str], routines: Mapping[int, str]) -> None:
-        """Give the names whose ids exist."""
         if self.current:
-            model, level, generation = self.current
-            ids = [concept.id for concept in model.concepts]
-            model = model.renamed({id_: concepts[id_] for id_ in ids if id_ in concepts})
-            if any(level.names.get(id_, "") != name for id_, name in routines.items()):
-                level = level.renamed({id_: routines[id_] for id_ in level.ids if id_ in routines})
-            self.current = Edition(model, level, generation)
+            self.current = self.current.renamed(concepts, routines)
 
     def attend(self) -> bool:
         """Start the slow job that is due, and take in one that has ended. True if one has."""

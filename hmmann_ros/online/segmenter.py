@@ -1,34 +1,28 @@
 """All that the node does but speak ROS: label each step at once, and learn behind the scenes."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hmmann_ros.arrays import Floats
+from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.results import LEARNING, Estimate
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.tracker import Tracker
-from hmmann_ros.online.helper import Helper, HelperProcess
-from hmmann_ros.online.learner import Edition, Learner
-from hmmann_ros.online.warming import warm_up
-from hmmann_ros.online.worker import Worker
+from hmmann_ros.online.edition import Edition
+from hmmann_ros.online.status import Status
 from hmmann_ros.structure.routines import Routines
+
+if TYPE_CHECKING:
+    from hmmann_ros.online.worker import Worker
 
 _PRIMING = 100
 """Recent steps that a new model's tracker is shown, so that it takes over without a pause."""
-
-
-class Status(NamedTuple):
-    activity: str
-    """collecting, inducing, adapting or frozen."""
-    concepts: int
-    dropped: int
-    """Steps that were labelled, but came too fast to be learned from."""
-    backlog: int
-    error: str
 
 
 class Segmenter:
@@ -59,24 +53,36 @@ class Segmenter:
         nothing = np.full(self._predicted, np.nan)
         self._learning = Estimate(0, 0, 1.0, np.nan, nothing, nothing, LEARNING)
 
-        start = Edition(model, Routines.of(model), 0) if model else None
-        helper = HelperProcess() if threaded else Helper()
+        def hire() -> Worker:
+            # A segmenter that never learns is spared the memory of the code that does.
+            from hmmann_ros.online.helper import Helper, HelperProcess
+            from hmmann_ros.online.learner import Learner
+            from hmmann_ros.online.worker import Worker
+
+            helper, say = HelperProcess() if threaded else Helper(), log or (lambda *_: None)
+            learner = Learner(schema, rate, detail, seed, helper, say, self._edition)
+            return Worker(learner, save, threaded)
+
+        self._hire = hire
+        self._worker: Worker | None = None
+        self._names: tuple[dict[int, str], dict[int, str]] = {}, {}
+        if model:
+            self._adopt(Edition(model, Routines.of(model), 0))
         if threaded and learn:
+            from hmmann_ros.online.warming import warm_up
+
             warm_up()
-            helper.prepare()
-        self._learner = Learner(schema, rate, detail, seed, helper, log or (lambda *_: None), start)
-        self._worker = Worker(self._learner, save, learn=learn, threaded=threaded)
-        if start:
-            self._adopt(start)
+        self.learn = learn
 
     def step(self, y: Floats, u: Floats) -> tuple[Estimate, int]:
         """The estimate for this step, and its routine."""
-        latest = self._learner.current
+        latest = self._worker.learner.current if self._worker else None
         if latest and latest is not self._edition:
             self._adopt(latest)
         now = self._tracker.step(y, u) if self._tracker else self._learning
         values = np.concatenate((y, u), dtype=float)
-        self._worker.offer(values, not self._recent, now)
+        if self._worker:
+            self._worker.offer(values, not self._recent, now)
         self._recent.append(values)
         return now, self._routines.step(now.concept)
 
@@ -87,43 +93,64 @@ class Segmenter:
             self._tracker.reset()
 
     def relearn(self) -> None:
-        self._worker.relearn()
+        self._at_work().relearn()
 
     def rename(
         self, concepts: Mapping[int, str], routines: Mapping[int, str] | None = None
     ) -> None:
         """A name for an id that does not exist yet is given to it when it does."""
-        self._worker.rename(concepts, routines or {})
+        self._names[0].update(concepts)
+        self._names[1].update(routines or {})
+        if self._worker:
+            self._worker.rename(*self._names)
+        elif self._edition:
+            self._adopt(self._edition.renamed(*self._names))
 
     def save(self) -> None:
-        self._worker.save()
+        self._at_work().save()
 
     def close(self) -> None:
-        self._worker.close()
+        if self._worker:
+            self._worker.close()
 
     @property
     def learn(self) -> bool:
-        return self._worker.learning
+        return bool(self._worker and self._worker.learning)
 
     @learn.setter
     def learn(self, learn: bool) -> None:
-        self._worker.switch(learn)
+        if self._worker:
+            self._worker.switch(learn)
+        elif learn:
+            self._worker = self._hire()
+            self._worker.learner.helper.prepare()
+            self._worker.rename(*self._names)
 
     @property
     def model(self) -> Model | None:
         """With its experience, so that a segmenter started from it forgets nothing."""
-        return self._worker.model()
+        if self._worker:
+            return self._worker.model()
+        return self._edition.routines.attach(self._edition.model) if self._edition else None
 
     def status(self) -> Status:
-        latest, worker = self._learner.current, self._worker
-        activity = "inducing" if self._learner.busy else "adapting" if latest else "collecting"
+        if not (worker := self._worker):
+            concepts = self._edition.model.concepts if self._edition else ()
+            return Status("frozen", len(concepts), 0, 0, "")
+        latest = worker.learner.current
+        activity = "inducing" if worker.learner.busy else "adapting" if latest else "collecting"
         return Status(
             activity if worker.learning else "frozen",
             len(latest.model.concepts) if latest else 0,
             worker.dropped,
             worker.backlog,
-            worker.error or self._learner.error,
+            worker.error or worker.learner.error,
         )
+
+    def _at_work(self) -> Worker:
+        if not self._worker or not self._worker.learning:
+            raise HmmannError("The model is frozen. Set `learn` to true first.")
+        return self._worker
 
     def _adopt(self, latest: Edition) -> None:
         before, self._edition = self._edition, latest

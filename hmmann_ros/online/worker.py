@@ -22,15 +22,15 @@ _POLL_SECONDS = 0.03
 
 class Worker:
     def __init__(
-        self, learner: Learner, save: Callable[[Model], object] | None, learn: bool, threaded: bool
+        self, learner: Learner, save: Callable[[Model], object] | None, threaded: bool
     ) -> None:
-        self.learning, self.dropped, self.error = learn, 0, ""
-        self._learner, self._save = learner, save
+        self.learning, self.dropped, self.error = True, 0, ""
+        self.learner, self._save = learner, save
         self._queue: deque[tuple[Floats, bool, int, float]] = deque()
         self._between_saves = max(int(_SAVE_SECONDS * learner.rate), 1)
         batch = int(np.clip(_BATCH_SECONDS * learner.rate, *_BATCH_STEPS))
         self._batch = min(batch, self._between_saves)
-        self._broken = False  # Whether steps were left out since the last that was queued.
+        self._broken = True  # Whether steps were left out since the last that was queued.
         self._unsaved = self._saved_inductions = 0
         self._names: tuple[dict[int, str], dict[int, str]] = {}, {}
         self._lock, self._closed = RLock(), Event()
@@ -55,18 +55,15 @@ class Worker:
             self._work()
 
     def relearn(self) -> None:
-        if not self.learning:
-            raise HmmannError("The model is frozen. Set `learn` to true first.")
         with self._lock:
             self._drain(least=1)
-            self._learner.request_induction()
+            self.learner.request_induction()
             self._work()
 
     def rename(self, concepts: Mapping[int, str], routines: Mapping[int, str]) -> None:
         with self._lock:
-            self._names[0].update(concepts)
-            self._names[1].update(routines)
-            self._learner.rename(*self._names)
+            self._names = dict(concepts), dict(routines)
+            self.learner.rename(*self._names)
 
     def switch(self, learn: bool) -> None:
         with self._lock:
@@ -76,28 +73,26 @@ class Worker:
             self.learning = learn
 
     def save(self) -> None:
-        if not self.learning:
-            raise HmmannError("A frozen model is never written. Set `learn` to true first.")
         with self._lock:
-            if not self._learner.current:
+            if not self.learner.current:
                 raise HmmannError("There is no model to save yet. Wait for the first induction.")
-            self._unsaved, self._saved_inductions = 0, self._learner.inductions
+            self._unsaved, self._saved_inductions = 0, self.learner.inductions
             try:
                 if self._save:
-                    self._save(replace(self._learner.whole_model(), origin="node"))
+                    self._save(replace(self.learner.whole_model(), origin="node"))
             except OSError as error:
                 raise HmmannError(f"The model was not saved: {error}.") from error
             self.error = ""
 
     def model(self) -> Model | None:
         with self._lock:
-            return self._learner.whole_model() if self._learner.current else None
+            return self.learner.whole_model() if self.learner.current else None
 
     def close(self) -> None:
         self._closed.set()
         if self._threaded:
             self._thread.join()
-        self._learner.helper.close()
+        self.learner.helper.close()
         self.switch(learn=False)
 
     def _loop(self) -> None:
@@ -112,26 +107,26 @@ class Worker:
             if not self.learning:
                 return
             self._drain(least=self._batch)
-            if self._learner.attend():
-                self._learner.rename(*self._names)
+            if self.learner.attend():
+                self.learner.rename(*self._names)
             due = self._unsaved + self._batch > self._between_saves
-            if due or self._learner.inductions > self._saved_inductions:
+            if due or self.learner.inductions > self._saved_inductions:
                 self._save_quietly()
 
     def _drain(self, least: int) -> None:
         if len(self._queue) >= least:
             rows = [self._queue.popleft() for _ in range(len(self._queue))]
             self._unsaved += len(rows)
-            self._learner.absorb(Batch(*map(np.array, zip(*rows, strict=True))))
+            self.learner.absorb(Batch(*map(np.array, zip(*rows, strict=True))))
 
     def _save_quietly(self) -> None:
         try:
-            if self._learner.current:
+            if self.learner.current:
                 self.save()
         except HmmannError as error:
             self._report(f"{error} Labelling goes on.")
 
     def _report(self, error: str) -> None:
         if error != self.error:
-            self._learner.log("error", error)
+            self.learner.log("error", error)
         self.error = error

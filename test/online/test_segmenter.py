@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -90,7 +92,7 @@ def test_learns_in_the_background_and_outlives_its_helper_process():
 
     try:
         perform(0)
-        segmenter._learner.helper.close()
+        segmenter._worker.learner.helper.close()
         assert perform(1) > 0.95
         assert segmenter.status() == ("adapting", 3, 0, 0, "")
     finally:
@@ -129,3 +131,26 @@ def test_an_induction_that_cannot_start_is_reported_and_tried_again(monkeypatch)
     assert "Cannot allocate memory" in segmenter.status().error
     assert live(segmenter, *cart(1, 400)[:2]).concept[-1] > 0
     assert not segmenter.status().error
+
+
+def test_names_given_while_frozen_apply_at_once_and_last_into_learning(model):
+    segmenter = Segmenter(SCHEMA, model, rate=10, learn=False)
+    segmenter.rename({1: "one", 2: "two", 3: "three", model.next_id: "new"})
+    y, u, _ = cart(1, 40)
+    now = [segmenter.step(*step)[0] for step in zip(y, u, strict=True)][-1]
+    assert now.label in ("one", "two", "three")
+    segmenter.learn = True
+    live(segmenter, *cart(1, 300, behaviours=[3])[:2])
+    assert [segmenter.model.label(id_) for id_ in (1, model.next_id)] == ["one", "new"]
+
+
+def test_a_frozen_segmenter_loads_no_code_that_learns():
+    script = """
+import sys
+from hmmann_ros.model.schema import Schema
+from hmmann_ros.online.segmenter import Segmenter
+
+Segmenter(Schema(("y",)), rate=10, learn=False, threaded=True).step([0.0], [])
+sys.exit("hmmann_ros.induction" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
