@@ -13,7 +13,7 @@ from hmmann_ros.induction.correlation import correlation_time, windows
 from hmmann_ros.induction.evidence import Evidence, Temperament
 from hmmann_ros.induction.fitting import Prior
 from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, sample_rows
-from hmmann_ros.model.lens import NO_LAG
+from hmmann_ros.model.lens import NO_LAG, Lens
 from hmmann_ros.model.steps import Steps
 
 TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, attempts=6, price=0.025)
@@ -22,6 +22,7 @@ _MOST_SIGNALS, _MOST_CURVED_SIGNALS = 12, 5
 _ROWS_PER_SIGNAL = 100
 _HARMONICS, _MOST_BANKS = 32, 2
 _OFF = 1e9
+"""A ridge that turns its input off."""
 _SMOOTH, _WHITE = 1.6, 1.6
 """Correlation times: of changes that are oversampled, and of errors that pass for noise."""
 
@@ -47,25 +48,26 @@ def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence 
     if np.median(correlation_time(windows(targets, 8))) > _SMOOTH:
         return None
 
-    banks = [[(j, 1, NO_LAG, n + 1) for n in range(_HARMONICS)] for j in signals]
-    banks = banks if len(signals) <= _MOST_CURVED_SIGNALS else []
+    curved = signals if len(signals) <= _MOST_CURVED_SIGNALS else signals[:0]
+    banks = [[(j, 1, NO_LAG, n + 1) for n in range(_HARMONICS)] for j in curved]
     linear = _misfit(seen(values), targets)
     gains = np.array([(linear - _misfit(seen(values + bank), targets)).max() for bank in banks])
     useful = [banks[j] for j in np.argsort(-gains)[:_MOST_BANKS] if gains[j] > 1.2 * _HARMONICS]
     columns = values + lags + [unit for bank in useful for unit in bank] + changes
     lens, features = normalise(plain_lens(columns), np.nan_to_num(seen(columns)))
+    first, prior = breaks(standard, rows, 1), _prior(lens, len(changes))
+    return Evidence(lens, 1, rows, first, known[rows], features, prior, TEMPERAMENT)
 
-    is_target = np.arange(len(lens.signal)) >= len(lens.signal) - len(changes)
+
+def _prior(lens: Lens, targets: int) -> Prior:
+    is_target = np.arange(len(lens.signal)) >= len(lens.signal) - targets
     is_lag, is_cosine = lens.far > 1, lens.harmonic > 0
     # A state is linear, linear with memory, or curved a little or a lot.
-    kinds = [(_OFF, _OFF), (0.1, _OFF), (_OFF, 1.0), (_OFF, 0.01)][: 4 if useful else 2]
+    kinds = [(_OFF, _OFF), (0.1, _OFF), (_OFF, 1.0), (_OFF, 0.01)][: 4 if is_cosine.any() else 2]
     roughness, plain = (lens.harmonic / 4) ** 2, np.where(is_target, 0.001, 0.01)
     ridges = [np.select([is_lag, is_cosine], [a, b * roughness], plain) for a, b in kinds]
     weights, coupling = is_target.astype(float), np.ones((len(plain), len(plain)))
-    prior = Prior(weights, np.array(ridges), 3e-5 * weights, coupling, tails=7.0)
-    return Evidence(
-        lens, 1, rows, breaks(standard, rows, 1), known[rows], features, prior, TEMPERAMENT
-    )
+    return Prior(weights, np.array(ridges), 3e-5 * weights, coupling, tails=7.0)
 
 
 def credibility(evidence: Evidence, path: Ints) -> float:

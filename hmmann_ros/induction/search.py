@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,11 +18,14 @@ from hmmann_ros.model.steps import Steps
 
 _ROOM = 12
 """States that growth may add before it is seen whether more are needed."""
-_RESTARTS = 3
-_CLEAR_LEAD = 0.1
+_RESTARTS, _AGREEMENT = 3, 3.0
+"""Restarts end early when two of them come within this many nats."""
+_CONTENDER, _CLEAR_LEAD = 0.2, 0.1
+"""Shares of gain: that laws need to be compared with texture at all, and to win by."""
 _PLAIN = 3.0
 """Nats a step. Textures this plain are near the truth, so laws must be credible from there."""
 _SHORT = 1000
+"""Fewer steps have more local optima and cost little, so they are searched twice."""
 _OVERSAMPLED = 3
 """The correlation time of signals that thinning takes nothing from..."""
 _ROWS = 1500
@@ -49,7 +53,7 @@ class Search:
         if textured.gain > _PLAIN and not credibility(evidence, evidence.refine(hint, 3)):
             return by_texture
         lawful = self._by_laws(evidence, hint, rival=textured.gain)
-        if _merit(lawful) <= max(textured.gain, 0) * 0.2:
+        if _merit(lawful) <= _CONTENDER * max(textured.gain, 0):
             return by_texture
         by_laws = self.label(lawful._replace(evidence=without_idle_inputs(evidence, lawful.path)))
         if _merit(lawful) > textured.gain:
@@ -60,30 +64,26 @@ class Search:
         return by_laws if lead > _CLEAR_LEAD else by_texture
 
     def _by_texture(self, signals: Ints, known: Ints) -> Division:
+        divide = partial(self.divider.divide, reweigh=discount_drift)
         stride = _coarsest_stride(self.standard, signals)
         while True:
             evidence = texture(self.standard, signals, stride, known)
-            found = self.divider.divide(evidence, evidence.known, _ROOM, reweigh=discount_drift)
-            if len(found.path) < _SHORT:  # Few steps make for more local optima, and cost little.
-                found = self.divider.divide(
-                    evidence, found.path, _ROOM // 2, reweigh=discount_drift
-                )
+            found = divide(evidence, evidence.known, _ROOM)
+            if len(found.path) < _SHORT:
+                found = divide(evidence, found.path, _ROOM // 2)
             if stride == 1 or (found.path.any() and found.mean_run >= _RESOLVED):
                 return found
             stride = max(stride // 4, 1)
 
     def _by_laws(self, evidence: Evidence, hint: Ints, rival: float) -> Division:
         """Sharp laws have many local optima, so search again if they leave the rival behind."""
-        best = self.divider.divide(
-            evidence, hint, _ROOM // 2, lambda found: _merit(found) > rival / 2
-        )
+        divide = partial(self.divider.divide, evidence)
+        best = divide(hint, _ROOM // 2, promising=lambda found: _merit(found) > rival / 2)
         # A poor optimum leaves more than noise, so it is given a little credit all the same.
         hopeful = best.path.any() and max(_merit(best), best.gain / 4) > 1.2 * rival
         for _ in range(_RESTARTS if hopeful else 0):
-            again = self.divider.divide(
-                evidence, evidence.known, best.path.max() + 4, lambda _: False
-            )
-            agreed = abs(again.value - best.value) < 3
+            again = divide(evidence.known, best.path.max() + 4, promising=lambda _: False)
+            agreed = abs(again.value - best.value) < _AGREEMENT
             best = max(best, again, key=lambda division: division.value)
             if agreed:
                 break

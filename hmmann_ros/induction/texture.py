@@ -24,6 +24,7 @@ _WINDOW, _SPIKE_WINDOW = 10, 16
 _CHANGE_WEIGHT = 0.7
 """A change straddles two steps. Where they belong to different states, the present one wins."""
 _VALUE_BLUR, _CHANGE_BLUR = 0.012, 0.001
+"""Shares of a feature's variance. Quiet and very quiet are not different behaviours."""
 _COUPLING = 0.7
 """Below 1, so that a shift counts for more when many signals show it."""
 
@@ -51,16 +52,8 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     weights[0], blur[0], ridges[0, 0] = 0, 0, 0.01
     coupling = np.where(lens.signal[:, None] == lens.signal, 1.0, _COUPLING)
     prior = Prior(weights, ridges, blur, coupling, tails=3.0)
-    return Evidence(
-        lens,
-        stride,
-        rows,
-        breaks(standard, rows, stride),
-        known[rows],
-        features,
-        prior,
-        TEMPERAMENT,
-    )
+    first = breaks(standard, rows, stride)
+    return Evidence(lens, stride, rows, first, known[rows], features, prior, TEMPERAMENT)
 
 
 def most_rows(signals: Ints) -> int:

@@ -9,6 +9,7 @@ from hmmann_ros.compiled import pack
 from hmmann_ros.hmm.baum_welch import smooth
 from hmmann_ros.hmm.chain import runs, sticky_chain
 from hmmann_ros.hmm.viterbi import best_path
+from hmmann_ros.model.signatures import ALARM
 from hmmann_ros.model.stepping import NOTHING_SEEN, Core, Labelling, Trace, blank_memory, trace_into
 from hmmann_ros.model.steps import Steps
 
@@ -27,8 +28,10 @@ def decode(labelling: Labelling, scores: Floats, steps: Steps) -> Ints:
     states = scores.shape[1]
     gone, first = _absences(labelling, steps)
     switches = (np.eye(states) - 1) * labelling.switch_cost
+    # Where switches are cheap, one odd step at a switch must still not pass for new behaviour.
+    switches[1:, 0] = switches[0, 1:] = -max(labelling.switch_cost, 2 * ALARM)
     start = np.zeros(states)
-    start[0] = -labelling.switch_cost
+    start[0] = switches[1, 0]
     path = best_path(start, switches, scores / labelling.stride, first).path
     path[gone] = NOTHING_SEEN
     return path

@@ -19,6 +19,7 @@ def labels(y, given=None, **options):
 )
 def test_finds_the_papers_functions(series, count, least):
     results = [(truth, labels(y)) for y, truth in map(series, SEEDS)]
+    assert all(found.all() for _, found in results)
     assert np.median([ari(*result) for result in results]) >= least
     assert sum(len(set(found)) == count for _, found in results) >= len(SEEDS) - 1
 
