@@ -65,7 +65,13 @@ def show_csv(path: Path, request: Request) -> None:
     rows = []
     for column in columns:
         role = "signal" if is_signal(column, columns) else "index" if column.is_numeric else "text"
-        role = "time" if clock and column is clock[0] else "episode" if is_episode(column.name) else role
+        role = (
+            "time"
+            if clock and column is clock[0]
+            else "episode"
+            if is_episode(column.name)
+            else role
+        )
         numbers = column.numbers[np.isfinite(column.numbers)]
         span = f"{numbers.min():.6g} to {numbers.max():.6g}" if len(numbers) else ""
         rows.append((column.name, role, str(len(numbers)), span))
@@ -81,7 +87,9 @@ def show_choice(path: Path, request: Request) -> Schema:
 
 def _show_signals(title: str, schema: Schema) -> None:
     predict, given = spelled(schema)
-    lines = [f"predict  {signal}" for signal in predict] + [f"given    {signal}" for signal in given]
+    lines = [f"predict  {signal}" for signal in predict] + [
+        f"given    {signal}" for signal in given
+    ]
     print(f"\n{title}", *lines, *([f"rate     {schema.rate:g}"] if schema.rate else []), sep="\n  ")
 
 

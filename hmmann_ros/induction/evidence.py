@@ -23,6 +23,8 @@ class Temperament(NamedTuple):
     """What the cost of describing each switch is multiplied by."""
     least_run: float
     """A state whose runs are shorter on average only collects outliers."""
+    sway: float
+    """In switches: the most that one step counts, so that a spike is not a segment."""
     attempts: int
     """Random seeds for each split. Sharp laws are harder to hit upon than textures."""
     price: float

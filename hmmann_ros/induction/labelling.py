@@ -37,7 +37,9 @@ def label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> 
     states = sampled.max() + 2
     chain = sticky_chain(states, 0.5)
     cost = evidence.switch_cost(sampled, states - 1)
-    labelling = Labelling(chain, 1.0, evidence.stride, cost, patience)
+    labelling = Labelling(
+        chain, 1.0, evidence.stride, cost, evidence.temperament.sway * cost, patience
+    )
     networks = idle_networks(states, steps.values.shape[1], steps.predicted)
     signatures = _signatures(division)
     core = Core(scaling, evidence.lens, signatures, labelling, networks, chain, UNCALIBRATED)

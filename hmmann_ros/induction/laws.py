@@ -16,7 +16,7 @@ from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, 
 from hmmann_ros.model.lens import NO_LAG, Lens
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, attempts=6, price=0.025)
+TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, sway=1e6, attempts=6, price=0.025)
 _MOST_ROWS, _LEAST_ROWS = 2000, 40
 _MOST_SIGNALS, _MOST_CURVED_SIGNALS = 12, 5
 _ROWS_PER_SIGNAL = 100

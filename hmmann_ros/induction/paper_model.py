@@ -35,7 +35,7 @@ def assemble(
     chain = chain_of(path, points.first, count)
     switches = np.count_nonzero(np.diff(path)) + 1
     switch_cost = math.log((count - 1) * max(len(path) / switches - 1, 1))
-    labelling = Labelling(chain, 1.0, 1, switch_cost, schema.patience)
+    labelling = Labelling(chain, 1.0, 1, switch_cost, 1e9, schema.patience)
     ones = np.ones(count - 1)
     unused = Signatures(ones[:, None, None], ones[:, None], ones, ones, np.ones(1), 0, 1.0)
     core = Core(scaling, plain_lens([]), unused, labelling, networks, chain, UNCALIBRATED)

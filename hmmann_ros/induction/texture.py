@@ -19,7 +19,7 @@ from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, 
 from hmmann_ros.model.lens import NO_LAG, Lens
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, attempts=2, price=0.09)
+TEMPERAMENT = Temperament(reluctance=2.0, least_run=5, sway=0.5, attempts=2, price=0.09)
 _WINDOW, _SPIKE_WINDOW = 10, 16
 _CHANGE_WEIGHT = 0.7
 """A change straddles two steps. Where they belong to different states, the present one wins."""

@@ -32,7 +32,7 @@ def decode(labelling: Labelling, scores: Floats, steps: Steps) -> Ints:
     switches[1:, 0] = switches[0, 1:] = -max(labelling.switch_cost, 2 * ALARM)
     start = np.zeros(states)
     start[0] = switches[1, 0]
-    path = best_path(start, switches, scores / labelling.stride, first).path
+    path = best_path(start, switches, _tempered(labelling, scores), first).path
     path[gone] = NOTHING_SEEN
     return path
 
@@ -42,8 +42,12 @@ def confidence(labelling: Labelling, scores: Floats, steps: Steps, path: Ints) -
     states = scores.shape[1]
     gone, first = _absences(labelling, steps)
     leave = (states - 1) * math.exp(-labelling.switch_cost) / labelling.stride
-    smoothed = smooth(sticky_chain(states, 1 / (1 + leave)), scores / labelling.stride, first)
+    smoothed = smooth(sticky_chain(states, 1 / (1 + leave)), _tempered(labelling, scores), first)
     return np.where(gone, 1.0, smoothed.probabilities[np.arange(len(path)), path].clip(0, 1))
+
+
+def _tempered(labelling: Labelling, scores: Floats) -> Floats:
+    return np.maximum(scores, -labelling.sway) / labelling.stride
 
 
 def _absences(labelling: Labelling, steps: Steps) -> tuple[Bools, Bools]:

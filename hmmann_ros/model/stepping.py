@@ -37,6 +37,8 @@ class Labelling(NamedTuple):
     """In hindsight, this many steps count as one."""
     switch_cost: float
     """In hindsight, the score that a change of concept must gain."""
+    sway: float
+    """In hindsight, the most that one step counts against a concept."""
     patience: int
     """For how many missing steps a label and a prediction last."""
 

@@ -151,3 +151,10 @@ def test_a_range_of_given_speeds_is_one_concept_and_rest_is_another():
     moving = np.arange(60) % 4 > 0
     speed = np.repeat(moving * random.uniform(0.2, 0.6, 60), 50) + random.normal(0, 0.005, 3000)
     assert ari(np.repeat(moving, 50), labels(random.normal(size=3000), given=speed)) > 0.98
+
+
+def test_a_spike_is_not_a_segment():
+    y, _, truth = cart(0, 1500)
+    y = np.tile(y, 5) + np.random.default_rng(0).normal(0, 0.02, (1500, 10))
+    y[25::100] = y[truth == 0][0]
+    assert np.count_nonzero(np.diff(labels(y))) == np.count_nonzero(np.diff(truth))
