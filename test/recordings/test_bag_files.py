@@ -6,7 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from support.bags import SPEED, START, execute, ramp, storage_file, write_bag
+from support.bags import SPEED, START, damage_chunk, execute, ramp, storage_file, write_bag
 from support.messages import WHEEL_MSG, message
 
 from hmmann_ros.errors import HmmannError
@@ -86,6 +86,25 @@ def test_a_bag_cut_short_gives_its_start_and_says_where_it_stopped(tmp_path, kin
     assert recording.y[:, 0].tolist() == list(range(count))
     (note,) = recording.notes
     assert f"stopped {(count - 1) / 10:.1f} s into the bag" in note
+
+
+@pytest.mark.parametrize("filling", [b"\0", b"\xff"])
+@pytest.mark.parametrize("compression", [None, "STORAGE"])
+def test_reading_goes_on_after_a_damaged_chunk_and_says_what_is_lost(
+    tmp_path, compression, filling
+):
+    file = storage_file(write_bag(tmp_path / "run", ramp(4000), "mcap", compression))
+    chunk = damage_chunk(file, 1, filling)
+    first, last = ((t - START) / 1e9 for t in (chunk.message_start_time, chunk.message_end_time))
+    recording = read(file)
+    inside = (recording.t - recording.t[0] > first - 0.01) & (
+        recording.t - recording.t[0] < last + 0.01
+    )
+    outside = [n for n in range(4000) if not first <= n / 10 <= last]
+    assert recording.y[~inside, 0].tolist() == outside
+    assert outside[-1] == 3999
+    (note,) = recording.notes
+    assert f"lost from {first:.1f} s to {last:.1f} s into the bag" in note
 
 
 def test_messages_that_span_pages_survive_a_cut(tmp_path):

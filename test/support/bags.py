@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 from rosbags import rosbag1, rosbag2
+from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.typesys import Stores, get_typestore
 from support.messages import STORE, odometry
 
@@ -46,6 +47,17 @@ def storage_file(bag):
 def execute(bag, statement):
     with closing(sqlite3.connect(storage_file(bag))) as database, database:
         database.execute(statement)
+
+
+def damage_chunk(file, number, filling=b"\0"):
+    """Overwrite the start of an mcap chunk's messages, and leave the file's index whole."""
+    (reader := McapReader(file)).open()
+    chunk = reader.chunks[number]
+    reader.close()
+    with file.open("r+b") as stream:
+        stream.seek(chunk.chunk_start_offset + chunk.chunk_length - chunk.compressed_size)
+        stream.write(filling * 1998)
+    return chunk
 
 
 def ramp(steps, kind="mcap", first=0):

@@ -18,7 +18,7 @@ from hmmann_ros.recordings.bags.definitions import decoder, types_for
 from hmmann_ros.recordings.bags.storage import Channel, Record, Storage, zstd
 from hmmann_ros.recordings.files import METADATA, storage_kind, whole
 from hmmann_ros.settings import NODE_NAME
-from hmmann_ros.signals.nearest import suggest
+from hmmann_ros.signals.nearest import listing, suggest
 
 
 @dataclass
@@ -86,18 +86,22 @@ class Bag:
         return None
 
     @property
-    def damage(self) -> list[str]:
-        """A sentence for each file that could not be read to its end."""
-        return [
-            f"{file} is cut short or damaged: reading stopped {self._where(storage)}."
-            for file, storage in self._files.items()
-            if storage.damaged
-        ]
+    def damage(self) -> Iterator[str]:
+        """A sentence for each file that could not be read whole."""
+        for file, storage in self._files.items():
+            if storage.damaged:
+                yield f"{file} is cut short or damaged: reading stopped {self._where(storage)}."
+            if storage.holes:
+                when = listing(" to ".join(map(self._into, hole)) for hole in sorted(storage.holes))
+                yield f"{file} is damaged: messages are lost from {when} into the bag."
 
     def _where(self, storage: Storage) -> str:
         if not storage.counts.total():
             return "before its first message"
-        return f"{(storage.end - self.start) / 1e9:.1f} s into the bag, at {storage.end / 1e9:.3f}"
+        return f"{self._into(storage.end)} into the bag, at {storage.end / 1e9:.3f}"
+
+    def _into(self, time: int) -> str:
+        return f"{(time - self.start) / 1e9:.1f} s"
 
 
 @contextmanager

@@ -33,10 +33,8 @@ def sample_bag(bag: Bag, schema: Schema) -> Recording:
     ]
     notes = (*bag.damage, *decoding.failures())
     if not blocks:
-        raise HmmannError(
-            f"No messages on '{sampler.topics[-1]}' in {bag.path}. "
-            f"`hmmann inspect {bag.path}` lists the topics that have some."
-        )
+        why = " ".join(notes) or f"`hmmann inspect {bag.path}` lists the topics that have some."
+        raise HmmannError(f"No messages on '{sampler.topics[-1]}' in {bag.path}. {why}")
     seconds = np.concatenate([block.seconds for block in blocks])
     stamps = bag.start + np.round(seconds * 1e9).astype(np.int64)
     schema = decoding.restored(sampler.schema)

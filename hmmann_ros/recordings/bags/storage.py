@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 if sys.version_info >= (3, 14):
@@ -36,6 +36,8 @@ class Storage:
     end: int
     read: Callable[[Collection[Channel]], Iterable[Record]]
     damaged: bool = False
+    holes: set[tuple[int, int]] = field(default_factory=set)
+    """The first and last time of each damaged part that reading has passed over."""
 
     def records(self, channels: Collection[Channel]) -> Iterator[Record]:
         """As many as can be read. If the file fails part way, `end` becomes where it did."""
