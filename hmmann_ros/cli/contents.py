@@ -1,6 +1,6 @@
 """What `hmmann inspect` prints. Each kind of file imports only what it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.reader import read_recording
 from hmmann_ros.recordings.request import Request
-from hmmann_ros.recordings.tables.roles import find_time, is_episode, is_signal
+from hmmann_ros.recordings.tables.names import is_episode
+from hmmann_ros.recordings.tables.roles import find_time, is_signal
 from hmmann_ros.recordings.tables.steps import read_table
 from hmmann_ros.signals.choice import spelled
 from hmmann_ros.signals.messages import MAX_SIGNALS, numbers_under
@@ -42,7 +43,8 @@ def show_model(file: Path) -> Schema:
     return model.schema
 
 
-def show_bag(path: Path, request: Request) -> None:
+def show_bag(path: Path, request: Request) -> list[str]:
+    """Returns what it has said of damage."""
     from hmmann_ros.recordings.bags.bag import open_bag
 
     with open_bag(path, request.msg_paths) as bag:
@@ -56,32 +58,36 @@ def show_bag(path: Path, request: Request) -> None:
             print("\nFields", *lines, sep="\n  ")
         for sentence in bag.damage:
             say(sentence)
+        return list(bag.damage)
 
 
-def show_csv(path: Path, request: Request) -> None:
+def show_csv(path: Path) -> None:
     columns = read_table(path)
     clock = find_time(columns)
     print(f"{path}: {len(columns[0].numbers)} rows\n")
     rows = []
     for column in columns:
-        role = "signal" if is_signal(column, columns) else "index" if column.is_numeric else "text"
-        role = (
-            "time"
-            if clock and column is clock[0]
-            else "episode"
-            if is_episode(column.name)
-            else role
-        )
+        roles = {
+            "time": clock and column is clock[0],
+            "episode": is_episode(column.name),
+            "signal": is_signal(column, columns),
+            "index": column.is_numeric,
+            "text": column.texts,
+        }
+        role = next((role for role, fits in roles.items() if fits), "empty")
         numbers = column.numbers[np.isfinite(column.numbers)]
         span = f"{numbers.min():.6g} to {numbers.max():.6g}" if len(numbers) else ""
         rows.append((column.name, role, str(len(numbers)), span))
     show_table(("column", "role", "numbers", "range"), rows)
 
 
-def show_choice(path: Path, request: Request) -> Schema:
+def show_choice(path: Path, request: Request, said: Collection[str]) -> Schema:
     recording = read_recording(path, request)
     steps = f"{counted(len(recording.t), 'step')} in {counted(len(recording.starts), 'experience')}"
     _show_signals(f"Signals to be used ({steps})", recording.schema)
+    for note in recording.notes:
+        if note not in said:
+            say(note)
     return recording.schema
 
 

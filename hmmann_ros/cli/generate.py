@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -78,7 +79,8 @@ def _supplied(given: list[str], schema: Schema, model: Path) -> Floats:
     for text in sorted(given, key=lambda text: not Path(text).exists()):
         name, _, number = text.rpartition("=")
         if Path(text).exists():
-            only_given = Schema(schema.given, (), schema.paths[len(schema.predict) :], schema.rate)
+            paths = schema.paths[len(schema.predict) :]
+            only_given = replace(schema, predict=schema.given, given=(), paths=paths)
             values = read_recording(Path(text), Request(model=only_given, model_name=str(model))).y
             continue
         try:

@@ -34,10 +34,13 @@ def inspect(
     if not is_bag(file) and (file.suffix == ".npz" or is_zipfile(file)):
         schema = contents.show_model(file)
     else:
-        show = contents.show_bag if is_bag(file) else contents.show_csv
-        show(file, options.request())
+        said = []
+        if is_bag(file):
+            said = contents.show_bag(file, options.request())
+        else:
+            contents.show_csv(file)
         try:
-            schema = contents.show_choice(file, options.request())
+            schema = contents.show_choice(file, options.request(), said)
         except HmmannError as error:
             if output or options.settings.predict or options.settings.given:
                 raise

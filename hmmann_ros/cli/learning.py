@@ -37,7 +37,7 @@ def read(paths: Sequence[Path], request: Request) -> list[Recording]:
         recordings = read_recordings(paths, request)
     if request.model is None:
         _report_empty_signals(recordings)
-        say(describe(recordings[0].schema))
+        say(_describe(recordings[0].schema))
     for note in chain.from_iterable(recording.notes for recording in recordings):
         say(note)
     return recordings
@@ -51,9 +51,10 @@ def named(model: Model, settings: Settings) -> Model:
     return model
 
 
-def describe(schema: Schema) -> str:
+def _describe(schema: Schema) -> str:
     predict, given = spelled(schema)
-    return f"Predicting {', '.join(predict)}" + (f", given {', '.join(given)}" if given else "")
+    text = f"Predicting {', '.join(predict)}" + (f", given {', '.join(given)}" if given else "")
+    return text + (f", at {schema.rate:g} steps a second" if schema.rate else "")
 
 
 def _fit(recordings: Sequence[Recording], options: Options) -> Model:

@@ -12,7 +12,9 @@ class Schema:
     paths: tuple[str, ...] = ()
     """`topic.field.path` of each of `names`; empty for arrays and CSV columns."""
     rate: float | None = None
-    """The `rate` setting that the steps were sampled with, if they were."""
+    """Steps a second, if known."""
+    every_row: bool = False
+    """Whether `rate` was not set, but is that of a CSV file's rows. It then thins no CSV file."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -21,4 +23,5 @@ class Schema:
     @property
     def patience(self) -> int:
         """For how many missing steps a label lasts: a second's worth, or 10 without a rate."""
-        return max(round(self.rate or 10), 1)
+        # A file's rows may be minutes apart, and a few empty ones should not end a label.
+        return max(round(self.rate or 10), 10 if self.every_row else 1)

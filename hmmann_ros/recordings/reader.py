@@ -1,8 +1,10 @@
 """The front door: any recording in, steps out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.files import is_bag
@@ -10,6 +12,8 @@ from hmmann_ros.recordings.recording import Recording
 from hmmann_ros.recordings.request import Request
 from hmmann_ros.recordings.tables.choice import choose_columns
 from hmmann_ros.recordings.tables.steps import read_table, sample_table
+
+_RATES_ALIKE = 1.5
 
 
 def read_recording(path: Path, request: Request) -> Recording:
@@ -23,8 +27,33 @@ def read_recordings(paths: Sequence[Path], request: Request) -> list[Recording]:
             raise HmmannError(f"{path} does not exist. Give a bag or a CSV file.")
     first = _read(paths[0], request, paths)
     if request.model is None:
+        first = _with_rate(first)
         request = replace(request, model=first.schema, model_name=str(paths[0]))
-    return [first, *(_read(path, request, paths) for path in paths[1:])]
+    recordings = [first, *(_read(path, request, paths) for path in paths[1:])]
+    return [replace(r, notes=(*r.notes, *_rate_notes(r, request))) for r in recordings]
+
+
+def _with_rate(recording: Recording) -> Recording:
+    """A model must know its rate, or topics would be sampled for it at another."""
+    if recording.schema.rate or not recording.timed or not np.ptp(recording.t):
+        return recording
+    return replace(recording, schema=replace(recording.schema, rate=recording.rate, every_row=True))
+
+
+def _rate_notes(recording: Recording, request: Request) -> Iterator[str]:
+    assert request.model is not None
+    path, name, rate = recording.path, request.model_name, request.model.rate
+    if rate is None:
+        if is_bag(path) and request.settings.rate is None:
+            yield (
+                f"{name} has no rate, so {path} is sampled at {recording.schema.rate:g} steps a "
+                "second. Give --rate if it was learned at another."
+            )
+    elif request.model.every_row and recording.timed and len(recording.t) > 1:
+        ratio = recording.rate / rate
+        if max(ratio, 1 / ratio) > _RATES_ALIKE:
+            fix = f"Give --rate {rate:g} to thin it." if ratio > 1 else "Fit at the lower --rate."
+            yield f"{path} has {recording.rate:g} steps a second, but {name} has {rate:g}. {fix}"
 
 
 def _read(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:

@@ -46,8 +46,18 @@ class Recording:
 
     @property
     def period(self) -> float:
-        gaps = np.diff(self.t)
-        return float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 1.0
+        """The mean, since a coarse clock repeats times, but not counting dropouts."""
+        gaps = np.delete(np.diff(self.t), self.starts[1:] - 1)
+        if not (gaps > 0).any():
+            return 1.0
+        return float(gaps[np.abs(gaps) <= 3 * np.quantile(gaps[gaps > 0], 0.9)].clip(0).mean())
+
+    @property
+    def rate(self) -> float:
+        """Steps a second, as the round number that a person would give."""
+        exact = 1 / self.period
+        rounded = (float(f"{exact:.{digits}g}") for digits in (1, 2, 3))
+        return next(rate for rate in rounded if abs(rate - exact) < 0.02 * exact)
 
     def split(self, per_step: NDArray[Any]) -> list[NDArray[Any]]:
         """One array for each experience."""

@@ -23,11 +23,11 @@ def replay_recordings(
     warn: Callable[[str], None],
 ) -> list[Labelled]:
     """One after another, so what is learned from each carries over to the next."""
-    first = recordings[0]
+    schema = recordings[0].schema
     segmenter = Segmenter(
-        first.schema,
+        schema,
         model,
-        rate=first.schema.rate or (1 / first.period if first.timed else DEFAULT_RATE),
+        rate=schema.rate or DEFAULT_RATE,
         learn=settings.learn,
         detail=settings.detail,
         seed=settings.seed,

@@ -1,6 +1,6 @@
 import re
 
-from support.bags import execute, ramp, write_bag
+from support.bags import damage_chunk, execute, ramp, storage_file, write_bag
 from support.commands import driving_csv, driving_model, hmmann, saved_model
 from support.messages import joints, message
 
@@ -19,6 +19,14 @@ def test_a_bag_shows_its_topics_rates_and_fields(tmp_path):
     assert "covariance" not in shown
     assert "camera: not decoded" in shown
     assert "no usable definition of acme_msgs/msg/Wheel" in shown
+
+
+def test_damage_is_said_once_wherever_it_is(tmp_path):
+    file = storage_file(write_bag(tmp_path / "run", ramp(4000)))
+    damage_chunk(file, 1)
+    assert hmmann("inspect", file).err.count("messages are lost") == 1
+    file.write_bytes(file.read_bytes()[:500_000])
+    assert hmmann("inspect", file).err.count("reading stopped") == 1
 
 
 def test_the_parameter_file_holds_the_choice_in_a_form_that_ros_takes(tmp_path):

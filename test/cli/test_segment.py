@@ -3,7 +3,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
-from support.bags import START, driving, driving_bag, storage_file
+from support.bags import SPEED, START, TURN, driving, driving_bag, storage_file, write_bag
 from support.commands import (
     driving_csv,
     driving_model,
@@ -13,6 +13,7 @@ from support.commands import (
     saved_model,
     share_right,
 )
+from support.messages import odometry
 
 import hmmann_ros
 
@@ -54,6 +55,28 @@ def test_a_thinned_csv_file_still_gets_a_row_for_each_of_its_rows(tmp_path, segm
     assert thinned["concept"].tolist() == np.repeat(plain["concept"], 3).tolist()
     np.testing.assert_equal(thinned["speed_next"][::3], plain["speed_next"])
     assert np.isnan(thinned["speed_next"][1::3]).all()
+
+
+def test_a_bag_is_sampled_at_the_rate_of_the_rows_that_the_model_was_fitted_on(tmp_path):
+    motion, doing = driving(60)
+    rows = np.column_stack([np.arange(600) / 200, motion])
+    np.savetxt(run := tmp_path / "run.csv", rows, "%.6f", ",", header="t,speed,turn", comments="")
+    assert "at 200 steps a second" in hmmann("fit", run, "-o", model := tmp_path / "m.npz").err
+    bag = write_bag(tmp_path / "bag", [(t, "/odom", odometry(*row)) for t, *row in rows])
+    signals = ("--predict", SPEED, "--predict", TURN)
+    assert (
+        hmmann("segment", bag, "-m", model, *signals, "-o", tmp_path / "out.csv").err.count("\n")
+        == 1
+    )
+    assert share_right(read_output(tmp_path / "out.csv")["concept"], doing) > 0.95
+
+
+def test_a_model_with_no_rate_says_how_a_bag_is_sampled(tmp_path):
+    hmmann_ros.fit(driving(30)[0]).save(model := tmp_path / "arrays.npz")
+    arguments = ("-m", model, "--predict", SPEED, "--predict", TURN, "-o", tmp_path / "out.csv")
+    bag = driving_bag(tmp_path / "run", 5)
+    assert "has no rate" in hmmann("segment", bag, *arguments).err
+    assert "has no rate" not in hmmann("segment", bag, *arguments, "--rate", 10).err
 
 
 def test_segments_sum_up_the_steps(tmp_path, segment):

@@ -64,6 +64,14 @@ SAVED = {
     "milliseconds": each_line(
         lambda n, s: f"{(n - 1) * 100 if n else 'time_ms'},{s.split(',', 1)[1]}"
     ),
+    "a row of units": HEADER + "s,1,-\n" + BODY,
+    "a row of units with milliseconds": each_line(
+        lambda n, s: f"{(n - 1) * 100},{s.split(',', 1)[1]}" if n else s + "\n[ms],[m/s],[N]"
+    ),
+    "a title that names a time": "Time,noon,\n" + CLEAN,
+    "a logger's name for the time": CLEAN.replace("t,", "log_time,", 1),
+    "another language": CLEAN.replace("t,", "Zeit [s],", 1),
+    "a second clock": each_line(lambda n, s: f"{s},{1.7e9 + n**1.5 if n else 'recv_time'}"),
     "PlotJuggler": each_line(
         lambda n, s: f"{s},{n * n}" if n else "__time,speed,force,/odom/header/stamp/nanosec"
     ),
@@ -90,6 +98,9 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, text):
         ("thumb,index\n3,2\n1,1\n2,3\n", [[3, 2], [1, 1], [2, 3]]),
         ("x,Index\n3,10\n1,12\n2,19\n", [[3], [1], [2]]),
         ("time,T\n0,21\n1,20\n2,22\n", [[21], [20], [22]]),
+        ("tid,x\n0,1\n.11,5\n.19,1\n.32,5\n.4,1\n.48,5\n", [[1], [5]] * 3),
+        ("x,y\n0,0\n1,0\n2,0\n3,0\n9,0\n15,0\n", [[x, 0] for x in (0, 1, 2, 3, 9, 15)]),
+        ("cycle_time,x\n2,1\n2,5\n3,1\n", [[2, 1], [2, 5], [3, 1]]),
         ("a,b\nERR,2\n3,1e300\n5,-inf\n7,1\n", [[NAN, 2], [3, NAN], [5, NAN], [7, 1]]),
     ],
 )
@@ -103,9 +114,32 @@ def test_a_long_file_is_read_across_blocks(read):
     np.testing.assert_equal(read(text).y, values)
 
 
-def test_dates_and_unix_nanoseconds_are_times(read):
-    assert read("date,x\n1970-01-01T00:01:00Z,1\n1970-01-01 00:01:01,5\n").t.tolist() == [60, 61]
-    assert read("%time,x\n1700000000000000000,1\n1700000001000000000,5\n").period == 1
+@pytest.mark.parametrize(
+    ("header", "cells", "seconds"),
+    [
+        ("date", ["1970-01-01T00:01:00Z", "1970-01-01 00:01:01"], [60, 61]),
+        ("%time", ["1700000000000000000", "1700000001000000000"], [1.7e9, 1.7e9 + 1]),
+        ("time", ["04/01/2027 10:00:01", "04/01/2027 10:00:02"], [36001, 36002]),
+        (
+            "Date,Time",
+            ["2027-01-04,10:00:01", "2027-01-04,10:00:02", "2027-01-05,11:00:00"],
+            [36001, 36002, 39600],
+        ),
+        ("Timestamp", ["46391.5", "46391.50001157"], [1799064000, 1799064001]),
+        ("Date", ["46391.5", "46391.75"], [1799064000, 1799085600]),
+        ("time", ["46391.5", "46391.505"], [46391.5, 46391.505]),
+        ("TimeUS", [f"{n}00000" for n in range(8)], TIMES),
+    ],
+)
+def test_times_in_any_form_become_seconds(read, header, cells, seconds):
+    recording = read(f"{header},x\n" + "".join(f"{cell},7\n" for cell in cells))
+    assert (recording.t.tolist(), recording.schema.names, recording.notes) == (seconds, ("x",), ())
+
+
+def test_times_that_cannot_be_read_are_said_to_be_unused(read):
+    recording = read("time,x\n1/4/27 1:00 PM,1\n1/4/27 1:01 PM,5\n")
+    assert (recording.t.tolist(), recording.schema.rate) == ([0, 1], None)
+    assert "'time' is not used" in recording.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -139,10 +173,41 @@ def test_rows_are_thinned_only_with_a_rate(read):
     assert read(text, rate=10).t.tolist() == [n / 10 for n in range(10)]
 
 
+def rows_at(times):
+    return "t,x\n" + "".join(f"{t},{n % 7}\n" for n, t in enumerate(times))
+
+
+@pytest.mark.parametrize(
+    ("times", "rate"),
+    [
+        (np.arange(500) / 125, 125),
+        (np.arange(500) / 6.5, 6.5),
+        ((np.arange(500) / 30).round(2), 30),
+        (np.arange(500) // 5, 5),
+        (np.arange(500) / 200 + np.random.default_rng(0).uniform(0, 0.004, 500), 200),
+        (np.delete(np.arange(500) / 200, range(100, 250)), 200),
+        (np.zeros(500), None),
+    ],
+)
+def test_the_rate_is_that_of_the_rows_and_thins_none_of_them(read, times, rate):
+    schema = read(rows_at(times)).schema
+    again = read(rows_at(times), model=schema)
+    assert (schema.rate, len(again.t), again.notes) == (rate, len(times), ())
+
+
+def test_a_file_at_another_rate_than_the_models_is_told_so(read):
+    model, fast = read(rows_at(np.arange(50) / 10)).schema, rows_at(np.arange(100) / 100)
+    assert len(read(fast, model=model).t) == 100
+    assert "Give --rate 10" in read(fast, model=model).notes[0]
+    thinned = read(fast, model=model, rate=10)
+    assert (len(thinned.t), thinned.notes) == (10, ())
+    assert "has 2 steps a second" in read(rows_at(np.arange(50) / 2), model=model).notes[0]
+
+
 def test_columns_are_chosen_and_renamed_in_any_letter_case(read):
-    assert read(CLEAN, given=["FORCE"]).schema == Schema(("speed",), ("FORCE",))
-    assert read(CLEAN, ignore=["Speed"]).schema == Schema(("force",))
-    assert read(CLEAN, predict=["v=speed"]).schema == Schema(("v",))
+    assert read(CLEAN, given=["FORCE"], rate=10).schema == Schema(("speed",), ("FORCE",), rate=10)
+    assert read(CLEAN, ignore=["Speed"]).schema.names == ("force",)
+    assert read(CLEAN, predict=["v=speed"]).schema.names == ("v",)
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,8 @@ def choose_columns(
             "Leave --predict and --given unset, or use another model file."
         )
     width = len(model.predict)
-    return Schema(names[:width], names[width:], model.paths, rate), chosen
+    every_row = model.every_row and settings.rate is None
+    return Schema(names[:width], names[width:], model.paths, rate, every_row), chosen
 
 
 def _for_model(

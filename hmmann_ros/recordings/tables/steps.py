@@ -8,7 +8,8 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.recording import Recording, Rows
-from hmmann_ros.recordings.tables.roles import find_time, is_episode, is_time_like
+from hmmann_ros.recordings.tables.names import is_episode, is_time
+from hmmann_ros.recordings.tables.roles import find_time
 from hmmann_ros.recordings.tables.table import Column, read_columns
 from hmmann_ros.signals.getters import LARGEST
 from hmmann_ros.signals.timing import Thinner
@@ -18,7 +19,7 @@ _PLOTJUGGLER_TIME = "__time"
 
 def read_table(path: Path) -> list[Column]:
     """The columns of the data rows."""
-    columns = read_columns(path, lambda name: is_episode(name) or is_time_like(name))
+    columns = read_columns(path)
     numeric = [column for column in columns if column.is_numeric]
     is_data = np.any([~np.isnan(column.numbers) for column in numeric], axis=0)
     if clock := find_time(columns):
@@ -40,7 +41,8 @@ def sample_table(
     values = np.column_stack([column.numbers for column in chosen])
     values[~(np.abs(values) < LARGEST)] = np.nan
     clock = find_time(columns)
-    t = _filled(clock[1]) if clock else np.arange(len(values)) / (schema.rate or 1.0)
+    rate = None if schema.every_row else schema.rate
+    t = _filled(clock[1]) if clock else np.arange(len(values)) / (rate or 1.0)
     newest_first = np.sign(np.diff(t)).sum() < 0
     order = np.arange(len(t))[:: -1 if newest_first else 1]
     values = values[order]
@@ -49,8 +51,8 @@ def sample_table(
     if clock and clock[0].name == _PLOTJUGGLER_TIME and _is_interleaved(values):
         kept = np.flatnonzero(~np.isnan(values[:, 0]))
         values = _held(values)
-    if clock and schema.rate:
-        kept = kept[_thinned(t[order][kept], experience[kept], schema.rate)]
+    if clock and rate:
+        kept = kept[_thinned(t[order][kept], experience[kept], rate)]
     in_force = np.maximum(np.searchsorted(kept, order, side="right") - 1, 0)
     width = len(schema.predict)
     return Recording(
@@ -60,7 +62,7 @@ def sample_table(
         y=values[kept, :width],
         u=values[kept, width:],
         starts=np.flatnonzero(np.diff(experience[kept], prepend=0)),
-        timed=bool(clock or schema.rate),
+        timed=bool(clock or rate),
         rows=Rows(t, in_force, order[kept]) if newest_first or len(kept) < len(t) else None,
         notes=tuple(_notes(path, chosen, [] if clock else columns)),
     )
@@ -71,8 +73,11 @@ def _notes(path: Path, chosen: Sequence[Column], no_clocks: Sequence[Column]) ->
         if column.texts:
             yield f"{path}: text in the column '{column.name}' counts as missing."
     for column in no_clocks:
-        if column.texts and is_time_like(column.name):
-            yield f"{path}: '{column.name}' is neither seconds nor ISO 8601, so t counts rows."
+        if column.texts and is_time(column.name):
+            yield (
+                f"{path}: '{column.name}' is not used, so t goes by the rows. "
+                "Save times as seconds, or like 2027-01-31 10:00:00."
+            )
 
 
 def _filled(t: Floats) -> Floats:

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, compress, islice, zip_longest
 from pathlib import Path
 from statistics import mode
@@ -14,6 +14,7 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.tables.cells import Parsed, decimal_mark, is_number, is_text, parse
+from hmmann_ros.recordings.tables.names import is_episode, is_time_unit, may_be_time
 
 _Row: TypeAlias = list[str]
 _SEPARATORS = "\t;,|"
@@ -32,7 +33,9 @@ class Column:
     """NaN for blanks and for text."""
     is_text: Bools
     words: list[str]
-    """The cells as written, for those columns that the caller asked for."""
+    """The cells as written, if they may be episodes or times."""
+    unit: str
+    """From a row of units under the header."""
 
     @property
     def texts(self) -> int:
@@ -44,10 +47,10 @@ class Column:
 
     def at(self, rows: Bools) -> "Column":
         words = list(compress(self.words, rows))
-        return Column(self.name, self.numbers[rows], self.is_text[rows], words)
+        return replace(self, numbers=self.numbers[rows], is_text=self.is_text[rows], words=words)
 
 
-def read_columns(path: Path, keeps_words: Callable[[str], bool]) -> list[Column]:
+def read_columns(path: Path) -> list[Column]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         head = list(islice(filter(str.strip, file), _HEAD))
         if any("\0" in line for line in head):
@@ -55,7 +58,7 @@ def read_columns(path: Path, keeps_words: Callable[[str], bool]) -> list[Column]
         try:
             separator = _separator(head)
             rows = csv.reader(chain(head, file), delimiter=separator, skipinitialspace=True)
-            return _Reader(path, separator, filter(None, rows), keeps_words).columns()
+            return _Reader(path, separator, filter(None, rows)).columns()
         except csv.Error as error:
             raise HmmannError(f"{path} is not a CSV table: {error}. Check its quotes.") from None
 
@@ -71,12 +74,9 @@ def _separator(head: Sequence[str]) -> str:
 
 
 class _Reader:
-    def __init__(
-        self, path: Path, separator: str, rows: Iterator[_Row], keeps_words: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, path: Path, separator: str, rows: Iterator[_Row]) -> None:
         self._path = path
         self._separator = separator
-        self._keeps_words = keeps_words
         head = list(islice(rows, _HEAD))
         self._numeric = _numeric_positions(head[len(head) // 2 :]) or _numeric_positions(head)
         if not self._numeric:
@@ -85,7 +85,9 @@ class _Reader:
                 "Give a table whose cells are parted by commas, semicolons or tabs."
             )
         self._names, first = self._header(head)
-        self._rows = chain(head[first:], rows)
+        has_units = _are_units(self._names, head[first]) if first < len(head) else False
+        self._units = dict(zip(self._names, head[first], strict=False)) if has_units else {}
+        self._rows = chain(head[first + has_units :], rows)
 
     def columns(self) -> list[Column]:
         blocks: list[list[Parsed]] = [[] for _ in self._names]
@@ -97,13 +99,14 @@ class _Reader:
             for position, name in enumerate(self._names):
                 own = cells[position]
                 blocks[position].append(parse(own, self._decimal_mark(name, own, cells)))
-                words[position] += own if self._keeps_words(name) else ()
+                words[position] += own if is_episode(name) or may_be_time(name) else ()
         return [
             Column(
                 name,
                 np.concatenate([block.numbers for block in parsed]),
                 np.concatenate([block.is_text for block in parsed]),
                 kept,
+                self._units.get(name, ""),
             )
             for name, parsed, kept in zip(self._names, blocks, words, strict=True)
         ]
@@ -124,6 +127,7 @@ class _Reader:
         # A row with some numbers is data with a bad cell, unless nothing else could be the header.
         wordy = [p for p in above if not any(map(is_number, self._numeric_cells(head[p])))]
         header = (wordy or above)[-1]
+        header -= header - 1 in above and _are_units(head[header - 1], head[header])
         return [" ".join(cell.split()).lstrip("# ") for cell in head[header]], header + 1
 
     def _numeric_cells(self, row: _Row) -> list[str]:
@@ -159,6 +163,12 @@ class _Reader:
                 "decimals or thousands. Save the file without thousands marks or decimal commas."
             )
         return decimal_mark(own) or ("," if doubtful else ".")
+
+
+def _are_units(names: _Row, row: _Row) -> bool:
+    """Only a unit under the time column's name tells a row of units from the header."""
+    pairs = zip(names, row, strict=False)
+    return any(may_be_time(name.strip()) and is_time_unit(cell) for name, cell in pairs)
 
 
 def _numeric_positions(rows: list[_Row]) -> list[int]:
