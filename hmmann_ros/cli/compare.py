@@ -24,7 +24,7 @@ def compare(recordings: Recordings, options: Options, output: DistancesFile = No
     from hmmann_ros.structure import distances
 
     if output:
-        check_output(output, [*recordings, options.config])
+        check_output(output, [*recordings, options.config], ".csv")
     runs = read(recordings, options.request())
     names = [run.name for run in runs]
     if len(set(names)) < len(names):
@@ -36,7 +36,7 @@ def compare(recordings: Recordings, options: Options, output: DistancesFile = No
     if output:
         rows = zip(names, result.distances.round(6).tolist(), strict=True)
         write_csv(output, ["recording", *names], ([name, *row] for name, row in rows))
-        say(f"Wrote {output}")
+        say(f"Wrote {output}.")
 
     nearest, remoteness = result.nearest, result.remoteness
     show_table(

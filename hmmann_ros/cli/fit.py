@@ -20,7 +20,7 @@ def fit(
     from hmmann_ros.cli.learning import prepare
     from hmmann_ros.cli.summaries import show_concepts
 
-    check_output(output, [*recordings, options.config])
+    check_output(output, [*recordings, options.config], ".npz")
     model, _ = prepare(recordings, None, options)
     output.parent.mkdir(parents=True, exist_ok=True)
     model.save(output)

@@ -57,7 +57,8 @@ def label_fleet(
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
-    named(hmmann_ros.load(model), options.settings)  # A bad model is one fault, not one a bag.
+    # A bad model is one fault, not one a bag.
+    options.request(named(hmmann_ros.load(model), options.settings).schema, model)
     job = Job(model.absolute(), output, options)
     recipe = (hashlib.sha256(model.read_bytes()).digest(), output.as_segments, options)
     marks = {f.name: _fingerprint(recipe, r) for r, f in zip(recordings, files, strict=True)}

@@ -44,9 +44,7 @@ def generate(
 
     if (concept is None) == (routine is None):
         raise HmmannError("Say what to generate, with either --concept or --routine.")
-    if output.suffix.lower() == ".mcap":
-        raise HmmannError(f"A trajectory is written as CSV, not as {output}. Give -o a .csv name.")
-    check_output(output, [model, *map(Path, given or ())])
+    check_output(output, [model, *map(Path, given or ())], ".csv")
     loaded, rng = hmmann_ros.load(model), np.random.default_rng(seed)
     supplied = _supplied(given, loaded.schema, model) if given else None
     samples = [

@@ -30,7 +30,7 @@ def inspect(
     if not file.exists():
         raise HmmannError(f"{file} does not exist. Give a bag, a CSV file or a model.")
     if output:
-        check_output(output, [file, options.config])
+        check_output(output, [file, options.config], ".yaml")
     if not is_bag(file) and (file.suffix == ".npz" or is_zipfile(file)):
         schema = contents.show_model(file)
     else:
@@ -42,7 +42,7 @@ def inspect(
         try:
             schema = contents.show_choice(file, options.request(), said)
         except HmmannError as error:
-            if output or options.settings.predict or options.settings.given:
+            if output or options.ignore or options.settings.predict or options.settings.given:
                 raise
             print(f"\n{error}")
             return

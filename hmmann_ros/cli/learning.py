@@ -36,7 +36,7 @@ def read(paths: Sequence[Path], request: Request) -> list[Recording]:
     with progress(f"Reading {counted(len(paths), 'recording')}"):
         recordings = read_recordings(paths, request)
     if request.model is None:
-        _report_empty_signals(recordings)
+        _refuse_empty(recordings)
         say(_describe(recordings[0].schema))
     for note in chain.from_iterable(recording.notes for recording in recordings):
         say(note)
@@ -73,12 +73,9 @@ def _fit(recordings: Sequence[Recording], options: Options) -> Model:
         )
 
 
-def _report_empty_signals(recordings: Sequence[Recording]) -> None:
-    is_empty = np.all([np.isnan(recording.y).all(axis=0) for recording in recordings], axis=0)
-    predict, _ = spelled(recordings[0].schema)
-    empty = [signal for signal, unseen in zip(predict, is_empty, strict=True) if unseen]
-    fact = f"There is no value of {listing(empty)} at any step."
-    if empty == predict:
-        raise HmmannError(f"{fact} `hmmann inspect` lists the signals that a recording has.")
-    if empty:
-        say(fact)
+def _refuse_empty(recordings: Sequence[Recording]) -> None:
+    if all(np.isnan(recording.y).all() for recording in recordings):
+        raise HmmannError(
+            f"There is no value of {listing(spelled(recordings[0].schema)[0])} at any step. "
+            "`hmmann inspect` lists the signals that a recording has."
+        )

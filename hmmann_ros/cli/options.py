@@ -49,6 +49,8 @@ class Options:
     msg_paths: tuple[Path, ...] = ()
 
     def request(self, model: Schema | None = None, file: Path | None = None) -> Request:
+        if used := [name for name in self.ignore if model and name in model.names]:
+            raise HmmannError(f"{file} needs '{used[0]}'. To ignore it, fit with --ignore.")
         return Request(self.settings, self.ignore, self.msg_paths, model, str(file))
 
 

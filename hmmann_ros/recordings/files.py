@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from hmmann_ros.errors import HmmannError
 
 METADATA = "metadata.yaml"
+_SUFFIXES = {".csv", ".npz", ".yaml", ".html"}
 _STORAGE_SUFFIX = re.compile(r"\.(mcap|db3|bag|bag\.active)(\.zstd)?$", re.IGNORECASE)
 
 
@@ -33,8 +34,12 @@ def name_of(recording: Path) -> str:
     return _STORAGE_SUFFIX.sub("", path.name) if is_bag(path) else path.stem
 
 
-def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+def check_output(output: Path, inputs: Iterable[Path | None], suffix: str = "") -> None:
+    """`suffix` is the usual one for what is written. That of another kind of file is refused."""
     check_outputs([output], inputs)
+    # After `-o *.csv`, the shell has made a recording the output.
+    if suffix and (is_bag(output) or output.suffix.lower() in _SUFFIXES - {suffix}):
+        raise HmmannError(f"{output} names another kind of file. Give -o a {suffix} name.")
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:

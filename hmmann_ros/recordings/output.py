@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os.path import commonpath
 from pathlib import Path
@@ -10,6 +11,7 @@ from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.csv_output import write_segments, write_steps
 from hmmann_ros.recordings.files import check_outputs, is_stream, name_of, whole
 from hmmann_ros.recordings.labelled import Labelled
+from hmmann_ros.settings import NODE_NAME
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Output:
         if self.path.is_dir() or not self.path.suffix or len(recordings) > 1:
             return True
         raise HmmannError(
-            f"Cannot write {self.path}. Give -o a .csv file, a .mcap file or a folder."
+            f"Cannot write {self.path}. Give -o a .csv file, a .mcap file or a folder. "
+            "If that is a folder's name, make the folder first."
         )
 
     def plan(self, recordings: Sequence[Path], others: Sequence[Path | None]) -> list[Path]:
@@ -41,6 +44,9 @@ class Output:
                 "Give -o a .csv file, or a folder and no --segments."
             )
         check_outputs(files, [*recordings, *others])
+        for file in filter(_is_mcap, files):
+            if file.is_file() and _is_recorded(file):
+                raise HmmannError(f"{file} is a recording, not labels. Give -o another name.")
         return files
 
     def write(self, files: Sequence[Path], results: Sequence[Labelled]) -> None:
@@ -59,6 +65,15 @@ class Output:
 
 def _is_mcap(file: Path) -> bool:
     return file.suffix.lower() == ".mcap"
+
+
+def _is_recorded(file: Path) -> bool:
+    """Earlier labels can be made again, but what a robot recorded cannot."""
+    from hmmann_ros.recordings.bags.bag import open_bag
+
+    with suppress(HmmannError), open_bag(file) as bag:
+        return any(not topic.startswith(f"/{NODE_NAME}/") for topic in bag.topics)
+    return False
 
 
 def _names(recordings: Sequence[Path]) -> list[str]:

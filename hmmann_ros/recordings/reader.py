@@ -12,6 +12,7 @@ from hmmann_ros.recordings.recording import Recording
 from hmmann_ros.recordings.request import Request
 from hmmann_ros.recordings.tables.choice import choose_columns
 from hmmann_ros.recordings.tables.steps import read_table, sample_table
+from hmmann_ros.signals.nearest import listing
 
 _RATES_ALIKE = 1.5
 
@@ -30,7 +31,9 @@ def read_recordings(paths: Sequence[Path], request: Request) -> list[Recording]:
         first = _with_rate(first)
         request = replace(request, model=first.schema, model_name=str(paths[0]))
     recordings = [first, *(_read(path, request, paths) for path in paths[1:])]
-    return [replace(r, notes=(*r.notes, *_rate_notes(r, request))) for r in recordings]
+    return [
+        replace(r, notes=(*r.notes, *_gap_notes(r), *_rate_notes(r, request))) for r in recordings
+    ]
 
 
 def _with_rate(recording: Recording) -> Recording:
@@ -38,6 +41,11 @@ def _with_rate(recording: Recording) -> Recording:
     if recording.schema.rate or not recording.timed or not np.ptp(recording.t):
         return recording
     return replace(recording, schema=replace(recording.schema, rate=recording.rate, every_row=True))
+
+
+def _gap_notes(recording: Recording) -> Iterator[str]:
+    if unseen := recording.unseen:
+        yield f"{recording.path} has no value of {listing(unseen)} at any step."
 
 
 def _rate_notes(recording: Recording, request: Request) -> Iterator[str]:

@@ -50,7 +50,7 @@ class Recording:
         gaps = np.delete(np.diff(self.t), self.starts[1:] - 1)
         if not (gaps > 0).any():
             return 1.0
-        return float(gaps[np.abs(gaps) <= 3 * np.quantile(gaps[gaps > 0], 0.9)].clip(0).mean())
+        return float(gaps[np.abs(gaps) <= 1.5 * np.quantile(gaps[gaps > 0], 0.9)].clip(0).mean())
 
     @property
     def rate(self) -> float:
@@ -58,6 +58,12 @@ class Recording:
         exact = 1 / self.period
         rounded = (float(f"{exact:.{digits}g}") for digits in (1, 2, 3))
         return next(rate for rate in rounded if abs(rate - exact) < 0.02 * exact)
+
+    @property
+    def unseen(self) -> list[str]:
+        """The names of the signals that are missing at every step."""
+        columns = zip(self.schema.names, (*self.y.T, *self.u.T), strict=True)
+        return [name for name, values in columns if np.isnan(values).all()]
 
     def split(self, per_step: NDArray[Any]) -> list[NDArray[Any]]:
         """One array for each experience."""

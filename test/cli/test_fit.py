@@ -1,5 +1,5 @@
 from support.bags import driving, driving_bag, write_bag
-from support.commands import hmmann
+from support.commands import hmmann, refusal
 from support.messages import joints
 
 import hmmann_ros
@@ -13,6 +13,12 @@ def test_many_bags_give_one_model_with_the_chosen_signals(tmp_path):
     assert (model.schema.rate, len(model.concepts)) == (10.0, 3)
     assert "linear.x=odom.twist.twist.linear.x" in finished.err
     assert all(concept.label in finished.out for concept in model.concepts)
+
+
+def test_the_bag_that_shares_no_motion_with_the_others_is_named(tmp_path):
+    arm = write_bag(tmp_path / "arm", [(n / 10, "/arm", joints(a=n)) for n in range(30)])
+    line = refusal("fit", driving_bag(tmp_path / "run", 5), arm, "-o", tmp_path / "robot.npz")
+    assert f"'/odom' is not in {arm}." in line
 
 
 def test_a_joint_that_never_reports_does_not_stop_the_fit(tmp_path):

@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -134,6 +135,39 @@ def test_no_command_overwrites_an_input(tmp_path, command):
     for recording, output in [(run, run), (run, link), (bag, storage_file(bag))]:
         assert "input" in refusal(command, recording, "-o", output)
     assert (run.read_bytes(), storage_file(bag).read_bytes()) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("fit", "b.csv"),
+        ("inspect", "robot.npz"),
+        ("compare", "bag/bag.mcap"),
+        ("segment", "bag/bag.mcap"),
+    ],
+)
+def test_no_command_overwrites_another_kind_of_file(tmp_path, command, name):
+    driving_csv(tmp_path / "b.csv"), driving_bag(tmp_path / "bag", 5), saved_model(tmp_path)
+    before = (tmp_path / name).read_bytes()
+    assert "Give -o" in refusal(command, driving_bag(tmp_path / "run", 5), "-o", tmp_path / name)
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_earlier_labels_are_replaced(tmp_path, segment):
+    sizes = [
+        segment(driving_csv(tmp_path / "run.csv", seconds), output="out.mcap").stat().st_size
+        for seconds in (5, 10)
+    ]
+    assert sizes[0] < sizes[1]
+
+
+def test_a_signal_that_the_model_needs_is_never_silently_absent(tmp_path):
+    run, arguments = tmp_path / "run.csv", ("-m", saved_model(tmp_path), "-o", tmp_path / "out.csv")
+    run.write_text("t,speed,turn\n0,1,\n0.1,0,\n")
+    assert "no value of turn" in hmmann("segment", run, *arguments).err
+    assert "needs 'turn'" in refusal("segment", run, "--ignore", "turn", *arguments)
+    run.write_text("t,speed\n0,1\n0.1,0\n")
+    assert re.search("no column 'turn', which .*robot.npz has", refusal("segment", run, *arguments))
 
 
 def test_a_folder_of_outputs_does_not_overwrite_the_inputs_in_it(tmp_path):

@@ -186,6 +186,7 @@ def rows_at(times):
         (np.arange(500) // 5, 5),
         (np.arange(500) / 200 + np.random.default_rng(0).uniform(0, 0.004, 500), 200),
         (np.delete(np.arange(500) / 200, range(100, 250)), 200),
+        (np.delete(np.arange(500), range(10, 500, 20)), 1),
         (np.zeros(500), None),
     ],
 )

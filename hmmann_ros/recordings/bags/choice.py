@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.bags.bag import Bag, open_bag
@@ -68,13 +66,20 @@ def _are_heard(bag: Bag, signals: Sequence[Signal]) -> bool:
 def _common_motion(fleet: Sequence[Path], request: Request, rate: float) -> list[Signal]:
     """What moves in any of the bags, on topics that all of them have."""
     moving: list[Signal] = []
-    topics = []
+    topics = {}
     for path in fleet:
         with open_bag(path, request.msg_paths) as bag:
             moving += motion_in(bag, rate)
-            topics.append(set(bag.topics))
-    common = set.intersection(*topics)
-    return [column for column in dict.fromkeys(moving) if f"/{column.topic}" in common]
+            topics[path] = {name[1:] for name in bag.topics}
+    common = set.intersection(*topics.values())
+    shared = [column for column in dict.fromkeys(moving) if column.topic in common]
+    if moving and not shared:
+        lacking = [str(path) for path in fleet if moving[0].topic not in topics[path]]
+        raise HmmannError(
+            f"The bags share no topic with motion: '/{moving[0].topic}' is not in "
+            f"{listing(lacking)}. Leave some out, or name signals with --predict."
+        )
+    return shared
 
 
 def _is_under(column: Signal, prefix: str) -> bool:
@@ -99,9 +104,9 @@ def _without(schema: Schema, ignore: Sequence[str]) -> Schema:
 
 def _refuse_unknown_entries(bag: Bag, recording: Recording) -> None:
     """A joint that is never in the `name` list has been mistyped."""
-    unseen = [np.isnan(values).all() for values in (*recording.y.T, *recording.u.T)]
-    for column, is_unseen in zip(signals_of(recording.schema), unseen, strict=True):
-        if is_unseen and column.parts and isinstance(column.parts[-1], Named):
+    unseen = recording.unseen
+    for column in signals_of(recording.schema):
+        if column.name in unseen and column.parts and isinstance(column.parts[-1], Named):
             message = bag.first_message(bag.topic(column.topic))
             entries = Signal("", column.topic, column.parts[:-1])
             paths = [entry.path for entry in expand(entries, message)] if message else []

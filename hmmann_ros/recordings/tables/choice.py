@@ -40,7 +40,7 @@ def choose_columns(
         names, chosen = tuple(name for name, _ in named), [column for _, column in named]
         refuse_repeats(names)
     else:
-        names, chosen = model.names, _for_model(path, columns, model, dict(predict), dict(given))
+        names, chosen = model.names, _for_model(path, columns, request, dict(predict), dict(given))
     if len(chosen) != len(model.names):
         raise HmmannError(
             f"{request.model_name} is for other signals: it takes [{listing(model.names)}]. "
@@ -54,11 +54,13 @@ def choose_columns(
 def _for_model(
     path: Path,
     columns: Sequence[Column],
-    model: Schema,
+    request: Request,
     predict: dict[str, Column],
     given: dict[str, Column],
 ) -> list[Column]:
     """Nothing if the columns that the user set are not the model's."""
+    model = request.model
+    assert model is not None
     for named, names in ((predict, model.predict), (given, model.given)):
         if named and set(map(str.lower, named)) != set(map(str.lower, names)):
             return []
@@ -67,6 +69,11 @@ def _for_model(
     for name, source in zip(model.names, model.paths or model.names, strict=True):
         # PlotJuggler names a column by its path, so a model of a bag fits the bag's export.
         label = name if _matches(columns, name) or not _matches(columns, source) else source
+        if name.lower() not in renamed and not _matches(columns, label):
+            raise HmmannError(
+                f"{path} has no column '{name}', which {request.model_name} has. "
+                "Rename a column, or fit without that signal."
+            )
         chosen.append(renamed.get(name.lower()) or _column(path, columns, label))
     return chosen
 
