@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import cycle
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from hmmann_ros.structure.routines import Routines
 
 MOST_STEPS = 100_000
 _GOOD_ENOUGH = 0.98
+_LEAST_MOTION, _STALL = 0.7, 0.05
+"""A draw with under this share of a real run's spread counts as agreeing this much less."""
 # Networks that run free for long can drift, so later attempts are drawn towards a real run.
 _PULLS = [0.0] * 8 + np.geomspace(0.005, 0.5, 24).tolist()
 _PATTERNLESS_RUNS = 6
@@ -55,19 +58,29 @@ def generate(
     if steps is not None and not 1 <= steps <= MOST_STEPS:
         raise HmmannError(f"Cannot generate {steps} steps. Ask for 1 to {MOST_STEPS}.")
 
-    def draw(pull: float) -> Trajectory:
+    def draw(pull: float) -> tuple[float, Trajectory]:
         pattern = routines.pattern(wanted) if concept is None else (wanted,)
         legs = list(examples.legs(pattern or examples.any_order(rng), supplied, steps, rng))
         y, u = np.hsplit(roll_out(model, legs, pull, rng), [len(model.schema.predict)])
         labels = model.segment(y, u).concept
         labels = routines.segment(labels) if concept is None else labels
-        return Trajectory(y, u, float(np.mean(labels == wanted)))
+        agreement = float(np.mean(labels == wanted))
+        stalled = given is None and _stalls(y, legs, model.core.scaling.scale)
+        return agreement - _STALL * stalled, Trajectory(y, u, agreement)
 
-    best = draw(0.0)
+    merit, best = draw(0.0)
     for pull in _PULLS[:: 1 + len(best.y) // 5000]:
-        if best.agreement < _GOOD_ENOUGH:
-            best = max(best, draw(pull), key=lambda trajectory: trajectory.agreement)
+        if merit < _GOOD_ENOUGH:
+            merit, best = max((merit, best), draw(pull), key=itemgetter(0))
     return best
+
+
+def _stalls(y: Floats, legs: list[Leg], scale: Floats) -> bool:
+    """Whether it moves much less than its examples. Staying put can pass for a slow motion."""
+    real = np.vstack([leg.guide for leg in legs])[:, : y.shape[1]]
+    spreads = (np.where(np.isnan(real), y, real).std(axis=0), y.std(axis=0))
+    expected, moved = np.linalg.norm(spreads / scale[: y.shape[1]], axis=1)
+    return bool(moved < _LEAST_MOTION * expected)
 
 
 class _Examples:

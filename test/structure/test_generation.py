@@ -54,8 +54,9 @@ def test_a_word_becomes_an_example_of_its_motion(robot):
     teach(cascade, model.segment(run.y, run.u).concept[:, None].tolist(), heard)
     # A box that comes nearer sinks in the image.
     for word, direction in ("approach", 1), ("back_away", -1):
-        y, given, _ = generate(model, cascade.recall(word)[0], seed=0)
-        assert np.sign(y[-1, 1] - y[0, 1]) == np.sign(given[:, 0].mean()) == direction
+        for seed in range(8):
+            y, given, _ = generate(model, cascade.recall(word)[0], seed=seed)
+            assert np.sign(y[-1, 1] - y[0, 1]) == np.sign(given[:, 0].mean()) == direction
 
 
 def test_a_long_sample_stays_bounded(robot):
