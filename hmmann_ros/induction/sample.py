@@ -12,7 +12,7 @@ _STRETCH = 125
 
 
 def distinct_signals(standard: Steps) -> Ints:
-    """Leave out constants and copies, and of very many signals those that say least of regimes."""
+    """No constants or copies. Those that say most of regimes lead, whatever order they came in."""
     values = standard.values[:: max(1, len(standard.values) // 20_000)]
     values = np.nan_to_num(values)
     products = values.T @ values
@@ -23,7 +23,7 @@ def distinct_signals(standard: Steps) -> Ints:
         return np.zeros(1, dtype=np.int64)
     blocks = windows(values, 16)
     slow_variance = blocks.mean(axis=0).var(axis=0) + blocks.std(axis=0).var(axis=0)
-    return np.sort(varying[np.argsort(-slow_variance[varying])[:_MOST_SIGNALS]])
+    return varying[np.argsort(-slow_variance[varying])[:_MOST_SIGNALS]]
 
 
 def sample_rows(standard: Steps, stride: int, most: int, strata: Ints) -> Ints:
@@ -64,7 +64,8 @@ def normalise(lens: Lens, features: Floats) -> tuple[Lens, Floats]:
     linear = (lens.harmonic == 0) & (np.arange(len(lens.signal)) > 0)
     centre, scale = features.mean(axis=0) * linear, features.std(axis=0)
     scale = np.where(linear & (scale > 1e-9), scale, 1.0)
-    return lens._replace(centre=centre, scale=scale), (features - centre) / scale
+    # Coarse signals make ties, and the rounding errors of their units must not break them.
+    return lens._replace(centre=centre, scale=scale), ((features - centre) / scale).round(6)
 
 
 def reorder(lens: Lens, features: Floats, order: Ints) -> tuple[Lens, Floats]:
