@@ -1,8 +1,9 @@
 """The score of a way to divide steps among states: what the search climbs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from hmmann_ros.induction.fitting import Prior, fit_signatures
 from hmmann_ros.induction.lineage import count_wronged
 from hmmann_ros.model.lens import Lens
 from hmmann_ros.model.signatures import Signatures, measure, score
+
+_RECENT_STATES = 128
 
 
 class Temperament(NamedTuple):
@@ -60,12 +63,9 @@ class Evidence:
             return True
         return count_wronged(after, self.known) <= count_wronged(before, self.known)
 
-    def members(self, path: Ints) -> Iterator[Floats]:
-        return (self.features.compress(path == k, axis=0) for k in range(path.max() + 1))
-
     def moments(self, path: Ints) -> Floats:
         """K x D x D: all that a fit needs to know of each state's steps."""
-        return np.array([members.T @ members for members in self.members(path)])
+        return np.array([self._state(path == k).moments for k in range(path.max() + 1)])
 
     def fit(self, moments: Floats) -> tuple[Signatures, Floats]:
         """The states' signatures, and the log evidence of each."""
@@ -93,11 +93,7 @@ class Evidence:
 
     def table(self, path: Ints) -> Floats:
         """N x K: each step's score in each state. Steps at -1 belong to none."""
-        signatures, _ = self.fit(self.moments(path))
-        table = np.empty((len(path), len(signatures.support)))
-        for k, whitener in enumerate(signatures.whiteners):
-            _score_errors(signatures, k, self.features @ whitener.T, path, table)
-        return table
+        return np.column_stack([self._state(path == k).scores for k in range(path.max() + 1)])
 
     def errors(self, path: Ints) -> Floats:
         """N x D: each step's whitened errors in its own state."""
@@ -129,6 +125,30 @@ class Evidence:
             decoded = self.decode(table, cost)
         return compact(decoded) if self.allows(path, decoded) else path
 
+    def _state(self, members: Bools) -> "_State":
+        return self._recent_states(members.tobytes())
+
+    @cached_property
+    def _recent_states(self) -> Callable[[bytes], "_State"]:
+        """Most moves leave most states as they were."""
+        return lru_cache(_RECENT_STATES)(partial(_State, self.features, self.prior))
+
+
+class _State:
+    def __init__(self, features: Floats, prior: Prior, members: bytes) -> None:
+        self._features, self._prior = features, prior
+        self._members = np.frombuffer(members, dtype=bool)
+        own = features.compress(self._members, axis=0)
+        self.moments: Floats = own.T @ own
+
+    @cached_property
+    def scores(self) -> Floats:
+        """N: of every step, whether it is a member or not."""
+        signature, _ = fit_signatures(self._prior, self.moments[None])
+        scores = np.empty(len(self._members))
+        _score_errors(signature, self._features @ signature.whiteners[0].T, self._members, scores)
+        return scores
+
 
 def _mean_runs(path: Ints) -> Floats:
     """Of each state. Infinite for one that is never left."""
@@ -143,7 +163,7 @@ def compact(path: Ints) -> Ints:
 
 
 @lean_kernel
-def _score_errors(signatures: Signatures, k: int, errors: Floats, path: Ints, out: Floats) -> None:
-    for t in range(len(path)):
-        peak, distance, weight, doubt = measure(signatures, k, errors[t], path[t] == k)
-        out[t, k] = score(peak - doubt, distance, weight, signatures.tails)
+def _score_errors(signature: Signatures, errors: Floats, members: Bools, out: Floats) -> None:
+    for t in range(len(members)):
+        peak, distance, weight, doubt = measure(signature, 0, errors[t], members[t])
+        out[t] = score(peak - doubt, distance, weight, signature.tails)

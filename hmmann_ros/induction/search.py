@@ -31,7 +31,7 @@ _OVERSAMPLED = 3
 _ROWS = 1500
 """...and how many steps they are thinned to."""
 _RESOLVED = 20
-"""Runs shorter than this many strides call for a finer one."""
+"""Runs shorter than this many strides call for a finer one, unless the stride is 2 already."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ class Search:
             found = divide(evidence, evidence.known, _ROOM)
             if len(found.path) < _SHORT:
                 found = divide(evidence, found.path, _ROOM // 2)
-            if stride == 1 or (found.path.any() and found.mean_run >= _RESOLVED):
+            resolved = stride <= 2 or found.mean_run >= _RESOLVED
+            if stride == 1 or (found.path.any() and resolved):
                 return found
             stride = max(stride // 4, 1)
 
