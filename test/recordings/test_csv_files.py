@@ -119,7 +119,6 @@ def test_a_long_file_is_read_across_blocks(read):
     [
         ("date", ["1970-01-01T00:01:00Z", "1970-01-01 00:01:01"], [60, 61]),
         ("%time", ["1700000000000000000", "1700000001000000000"], [1.7e9, 1.7e9 + 1]),
-        ("time", ["04/01/2027 10:00:01", "04/01/2027 10:00:02"], [36001, 36002]),
         (
             "Date,Time",
             ["2027-01-04,10:00:01", "2027-01-04,10:00:02", "2027-01-05,11:00:00"],
@@ -128,12 +127,23 @@ def test_a_long_file_is_read_across_blocks(read):
         ("Timestamp", ["46391.5", "46391.50001157"], [1799064000, 1799064001]),
         ("Date", ["46391.5", "46391.75"], [1799064000, 1799085600]),
         ("time", ["46391.5", "46391.505"], [46391.5, 46391.505]),
+        (
+            "stamp.sec,stamp.nsec",
+            [f"{n // 50},{n % 50 * 2e7}" for n in range(100)],
+            [0] * 50 + [1] * 50,
+        ),
         ("TimeUS", [f"{n}00000" for n in range(8)], TIMES),
     ],
 )
 def test_times_in_any_form_become_seconds(read, header, cells, seconds):
     recording = read(f"{header},x\n" + "".join(f"{cell},7\n" for cell in cells))
     assert (recording.t.tolist(), recording.schema.names, recording.notes) == (seconds, ("x",), ())
+
+
+def test_a_date_that_may_be_either_of_two_days_leaves_the_time_of_day(read):
+    recording = read("time,x\n04/01/2027 10:00:01,1\n04/01/2027 10:00:02,5\n")
+    assert (recording.t.tolist(), recording.schema.rate) == ([36001, 36002], 1)
+    assert "only the time of day" in recording.notes[0]
 
 
 def test_times_that_cannot_be_read_are_said_to_be_unused(read):

@@ -6,7 +6,7 @@ _PER_SECOND = {
     "s|secs?|seconds": 1.0,
     "ms|msec|millis|milliseconds": 1e3,
     "[uµ]s|usec|micros|microseconds": 1e6,
-    "ns|nanos|nanoseconds": 1e9,
+    "ns|nsec|nanos|nanoseconds": 1e9,
     "min|minutes": 1 / 60,
     "h|hours": 1 / 3600,
 }
@@ -33,7 +33,7 @@ def is_time(name: str) -> bool:
 
 def may_be_time(name: str) -> bool:
     """Also `log_time` or `Zeit [s]`, which only their values tell from a `reaction_time`."""
-    return is_time(name) or bool(_PERHAPS_TIME.fullmatch(name.lower()))
+    return is_time(name) or bool(_PERHAPS_TIME.fullmatch(name.lower()) and not is_bookkeeping(name))
 
 
 def may_be_counter(name: str) -> bool:

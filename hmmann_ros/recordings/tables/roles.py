@@ -21,12 +21,7 @@ _FEWEST_RISES = 5
 def find_time(columns: Sequence[Column]) -> tuple[Column, Floats] | None:
     """The column that is the clock, and its values in seconds."""
     clocks = [(c, seconds) for c in columns if (seconds := _as_clock(c)) is not None]
-    # Of a date and a time of day, the finer is the clock.
-    return max(
-        clocks,
-        key=lambda c: (c[0].name == "t", names.is_time(c[0].name), len(_rises(c[1]))),
-        default=None,
-    )
+    return max(clocks, key=lambda clock: _merit(*clock), default=None)
 
 
 def is_signal(column: Column, columns: Sequence[Column]) -> bool:
@@ -54,6 +49,12 @@ def _as_clock(column: Column) -> Floats | None:
     else:
         is_clock = _trend(seconds) > 0.8 and len(_rises(seconds)) >= _FEWEST_RISES
     return seconds if is_clock else None
+
+
+def _merit(clock: Column, seconds: Floats) -> tuple[int, ...]:
+    """A time of day beats the date beside it, but a stamp's nanoseconds do not beat its seconds."""
+    is_whole = bool(np.nanmax(seconds) - np.nanmin(seconds) >= 1)
+    return clock.name == "t", names.is_time(clock.name), is_whole, len(_rises(seconds))
 
 
 def _counts_rows(column: Column, *, is_first: bool) -> bool:

@@ -1,5 +1,6 @@
 """A CSV file's rows as steps."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from hmmann_ros.signals.getters import LARGEST
 from hmmann_ros.signals.timing import Thinner
 
 _PLOTJUGGLER_TIME = "__time"
+_OTHER_DATE = re.compile(r"(?!\d{4}-).* \d+:")
 
 
 def read_table(path: Path) -> list[Column]:
@@ -64,20 +66,23 @@ def sample_table(
         starts=np.flatnonzero(np.diff(experience[kept], prepend=0)),
         timed=bool(clock or rate),
         rows=Rows(t, in_force, order[kept]) if newest_first or len(kept) < len(t) else None,
-        notes=tuple(_notes(path, chosen, [] if clock else columns)),
+        notes=tuple(_notes(path, chosen, columns, clock[0] if clock else None)),
     )
 
 
-def _notes(path: Path, chosen: Sequence[Column], no_clocks: Sequence[Column]) -> Iterator[str]:
+def _notes(
+    path: Path, chosen: Sequence[Column], columns: Sequence[Column], clock: Column | None
+) -> Iterator[str]:
     for column in chosen:
         if column.texts:
             yield f"{path}: text in the column '{column.name}' counts as missing."
-    for column in no_clocks:
-        if column.texts and is_time(column.name):
-            yield (
-                f"{path}: '{column.name}' is not used, so t goes by the rows. "
-                "Save times as seconds, or like 2027-01-31 10:00:00."
-            )
+    fix = "Save times as seconds, or like 2027-01-31 10:00:00."
+    if clock is None:
+        for column in columns:
+            if column.texts and is_time(column.name):
+                yield f"{path}: '{column.name}' is not used, so t goes by the rows. {fix}"
+    elif not clock.is_numeric and _OTHER_DATE.match(example := clock.words[-1].strip()):
+        yield f"{path}: of '{example}', only the time of day is used. {fix}"
 
 
 def _filled(t: Floats) -> Floats:
