@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hmmann_ros.cli.run import needing_extras
+from hmmann_ros.nodes.extras import needing_extras
 from hmmann_ros.nodes.isolation import private_graph
 
 if TYPE_CHECKING:

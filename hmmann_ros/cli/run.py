@@ -1,16 +1,14 @@
 """`hmmann run`: start a node."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import signal
 from enum import Enum
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from hmmann_ros.errors import HmmannError
 from hmmann_ros.nodes.isolation import this_machine_only
+from hmmann_ros.online import interpreter
 
 
 class NodeName(str, Enum):
@@ -28,21 +26,8 @@ def run(
         return
     if node is NodeName.simulator:
         os.environ.update(this_machine_only())
-    with needing_extras():
-        from hmmann_ros.nodes import base
-
-        module = import_module(f"hmmann_ros.nodes.{node.value}")
-    base.run(getattr(module, f"{node.value.title()}Node"), context.args)
-
-
-@contextmanager
-def needing_extras() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        fix = (
-            "Install it with: pip install mujoco"
-            if error.name == "mujoco"
-            else "Source ROS 2, or install this package with its [ros] extra."
-        )
-        raise HmmannError(f"This needs '{error.name}', which is not installed. {fix}") from None
+    # A fresh interpreter in this process spares the node the parser's 10 MB for as long as it runs.
+    command = interpreter.command("hmmann_ros.nodes", node.value, *context.args)
+    # These wait until the node has its handlers.
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    os.execve(command[0], command, interpreter.environment())

@@ -7,6 +7,7 @@ from typing import Any
 import rclpy
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -18,6 +19,7 @@ from hmmann_ros.errors import HmmannError
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _PUBLISHER_DEPTH = 1000
 _SIGNAL_CHECK_SECONDS = 0.25
+_STOPS = signal.SIGINT, signal.SIGTERM
 
 
 class Unserved(ReentrantCallbackGroup):
@@ -28,6 +30,12 @@ class Unserved(ReentrantCallbackGroup):
 
 
 class BaseNode(Node):
+    def __init__(self, name: str) -> None:
+        try:
+            super().__init__(name)
+        except ParameterException as error:  # Of those that ROS declares, such as use_sim_time.
+            raise HmmannError(f"{str(error).rpartition(': ')[0]}. Correct it.") from None
+
     def close(self) -> None:
         """Called once, after the last callback."""
 
@@ -64,8 +72,9 @@ class BaseNode(Node):
 def run(make_node: Callable[[], BaseNode], arguments: Sequence[str]) -> None:
     """Spin until SIGINT or SIGTERM, then close the node, which no further signal interrupts."""
     stops: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOPS:
         signal.signal(number, lambda number, _: stops.append(number))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     _start_ros(arguments)
     try:
         node, executor = make_node(), SingleThreadedExecutor()
@@ -82,7 +91,7 @@ def run(make_node: Callable[[], BaseNode], arguments: Sequence[str]) -> None:
     finally:
         rclpy.shutdown()
         # At exit Python puts its handlers back to the default, but leaves ignored signals so.
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _STOPS:
             signal.signal(number, signal.SIG_IGN)
 
 
