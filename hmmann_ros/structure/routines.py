@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,6 +26,7 @@ _SECTION = "routines"
 _LEAST_RUNS = 12
 _STRETCHES, _STRETCH = 12, 250  # Of a long record, this many stretches of runs are searched.
 _MOST_PATTERNS = 32
+_RECALLED_RUNS = 48  # Twice the longest pattern.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ class Routines:
         return [routine, *(self.above.levels(routine) if self.above else [])]
 
     def tracker(self) -> RoutineTracker:
-        return RoutineTracker(self._machine, self.ids[-1])
+        return RoutineTracker(self)
 
     def pattern(self, routine: int) -> tuple[int, ...]:
         """Empty for the routine of all that is in no pattern."""
@@ -133,21 +135,30 @@ class Routines:
 class RoutineTracker:
     """The routine now, from the concepts so far. It works only when the concept changes."""
 
-    def __init__(self, machine: Machine | None, routine: int) -> None:
-        self._machine, self._routine = machine, routine
+    def __init__(self, routines: Routines) -> None:
+        self._runs: deque[int] = deque(maxlen=_RECALLED_RUNS)
+        self.follow(routines)
+
+    def follow(self, routines: Routines) -> None:
+        """Go on with other routines, as if they had seen the latest runs."""
+        self._machine, self._routine = routines._machine, routines.ids[-1]
+        recalled = list(self._runs)
         self.reset()
+        for concept in recalled:
+            self.step(concept)
 
     def reset(self) -> None:
         """Start a new experience."""
-        self._concept = 0
+        self._runs.clear()
         self._predicted: Floats | None = None
 
     def step(self, concept: int) -> int:
         if concept <= 0:
             return 0
-        if concept != self._concept and self._machine:
-            self._predicted, self._routine = self._machine.step(self._predicted, concept)
-            self._concept = concept
+        if not self._runs or concept != self._runs[-1]:
+            self._runs.append(concept)
+            if self._machine:
+                self._predicted, self._routine = self._machine.step(self._predicted, concept)
         return self._routine
 
 

@@ -38,6 +38,18 @@ def test_the_live_routine_follows_from_the_past_alone():
     assert ari(truth, live(fitted(ORDERS), concept)) >= 0.85
 
 
+def test_the_live_routine_carries_over_a_refit():
+    before = fitted(ORDERS)
+    after = fitted(ORDERS, seed=1, previous=before)
+    concept, _ = perform(ORDERS, np.random.default_rng(2), blocks=10)
+    tracker, heard = before.tracker(), []
+    for step, now in enumerate(concept.tolist()):
+        if step % 50 == 0:
+            tracker.follow(after)
+        heard.append(tracker.step(now))
+    assert heard == live(after, concept).tolist()
+
+
 @pytest.mark.parametrize(
     "patterns",
     [
