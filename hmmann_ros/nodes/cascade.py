@@ -53,8 +53,8 @@ class CascadeNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("cascade")
         given = parameters.overrides(self, _DECLARATIONS)
-        senses = self._checked_senses(given.pop("senses", []))
-        settings = Settings().updated(given)
+        senses = given.pop("senses", None)
+        settings = Settings(**given)
         key = senses or _DEFAULT_SENSES, self.get_parameter("use_sim_time").value
         path = settings.model or default_path(self.get_fully_qualified_name(), *key)
         self._store = Store(Path(path))
@@ -80,7 +80,7 @@ class CascadeNode(BaseNode):
 
     def close(self) -> None:
         self._save_changes()
-        self._store.close()
+        self._store.release()
 
     def _on_concept(self, index: int, message: Any, time: float) -> None:
         self._on_time(time)
@@ -131,14 +131,7 @@ class CascadeNode(BaseNode):
                     f"'{topic}' in 'senses' is not a topic name. Correct it."
                 ) from None
 
-    @staticmethod
-    def _checked_senses(value: Any) -> tuple[str, ...]:
-        declaration = _DECLARATIONS["senses"]
-        if not declaration.accepts(value):
-            raise HmmannError(f"'senses' must be {declaration.expects}, not {value!r}.")
-        return declaration.convert(value) or ()
-
-    def _load(self, senses: tuple[str, ...]) -> Cascade:
+    def _load(self, senses: tuple[str, ...] | None) -> Cascade:
         path, loaded = self._store.path, self._store.read(Cascade.load)
         if loaded and senses and senses != loaded.senses:
             raise HmmannError(
@@ -152,10 +145,11 @@ class CascadeNode(BaseNode):
 
     def _change(self, changes: dict[str, Any]) -> None:
         learn = Settings(learn=self._cascade.learn).updated(changes).learn
-        if learn:
-            self._store.claim()
-        else:
+        if not learn:
             self._save_changes()
+            self._store.release()
+        elif not self._cascade.learn:
+            self._store.reclaim()
         self._cascade.learn = learn
 
     def _save(self) -> str:

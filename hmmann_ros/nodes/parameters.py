@@ -1,6 +1,6 @@
 """ROS parameters, derived from the settings' declarations."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -8,21 +8,22 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.nodes.base import BaseNode
 from hmmann_ros.settings import Declaration
-from hmmann_ros.signals.nearest import nearest
+from hmmann_ros.signals.nearest import listing, nearest
+
+_TYPO = 0.75
+"""Likeness from which a name is a slip of the finger, and not another node's parameter."""
+_NO_TYPOS = ("mode", "speed")
 
 
-def overrides(node: BaseNode, known: Collection[str]) -> dict[str, Any]:
-    """What the node was started with. A misspelt name is refused, not ignored as ROS would."""
-    given = node._parameter_overrides  # rclpy has no public view of undeclared ones.
-    for name in given:
-        if name in known or node.has_parameter(name):
-            continue
-        if meant := nearest(name, [*known, "use_sim_time"]):
-            raise HmmannError(f"There is no parameter '{name}'. Did you mean '{meant}'?")
-        # A file under /** may well hold other nodes' parameters.
-        node.log("warning", f"Ignoring the parameter '{name}', which this node does not have.")
-    # YAML's [] has no type, so it arrives with no value.
-    return {name: _or_empty(given[name].value) for name in known if name in given}
+def overrides(node: BaseNode, declarations: Mapping[str, Declaration]) -> dict[str, Any]:
+    """What the node was started with, checked. A misspelt name is refused, where ROS ignores it."""
+    values = {}
+    for name, parameter in node._parameter_overrides.items():  # rclpy has no public view of them.
+        if name in declarations:
+            values[name] = _checked(name, declarations[name], _or_empty(parameter.value))
+        elif not node.has_parameter(name):
+            _unknown(node, name, [*declarations, "use_sim_time"])
+    return values
 
 
 def declare(
@@ -54,5 +55,19 @@ def declare(
     node.add_on_set_parameters_callback(on_set)
 
 
+def _checked(name: str, declaration: Declaration, value: Any) -> Any:
+    if not declaration.accepts(value):
+        raise HmmannError(f"'{name}' must be {declaration.expects}, not {value!r}.")
+    return declaration.convert(value)
+
+
+def _unknown(node: BaseNode, name: str, known: list[str]) -> None:
+    if name not in _NO_TYPOS and (meant := nearest(name, known, _TYPO)):
+        raise HmmannError(f"There is no parameter '{name}'. Did you mean '{meant}'?")
+    # A file under /** may well hold other nodes' parameters.
+    node.log("warning", f"Ignoring the parameter '{name}'. This node has {listing(known)}.")
+
+
 def _or_empty(value: Any) -> Any:
+    """YAML's [] has no type, so it arrives with no value."""
     return [] if value is None else value

@@ -20,7 +20,7 @@ from hmmann_ros.nodes.outputs import Outputs
 from hmmann_ros.nodes.topics import Topics
 from hmmann_ros.online.store import Store, default_path
 from hmmann_ros.settings import DECLARATIONS, DEFAULT_RATE, NODE_NAME, Settings
-from hmmann_ros.signals.choice import choose_signals, signals_of
+from hmmann_ros.signals.choice import choose_signals, spelled
 from hmmann_ros.signals.nearest import listing
 from hmmann_ros.signals.sampler import Sampler, Step
 
@@ -33,7 +33,7 @@ _SHORTEST_TICK = 0.05
 class SegmenterNode(BaseNode):
     def __init__(self) -> None:
         super().__init__(NODE_NAME)
-        self._settings = Settings().updated(parameters.overrides(self, DECLARATIONS))
+        self._settings = Settings(**parameters.overrides(self, DECLARATIONS))
         self._store = Store(Path(self._settings.model or self._default_model()))
         model = self._load()
         known = model.schema if model else None
@@ -56,7 +56,7 @@ class SegmenterNode(BaseNode):
 
     def close(self) -> None:
         self._segmenter.close()
-        self._store.close()
+        self._store.release()
 
     def _on_message(self, topic: str, message: Any, time: float) -> None:
         for step in self._sampler.feed(topic, message, time):
@@ -72,7 +72,7 @@ class SegmenterNode(BaseNode):
             step = self._reshape(step)
         if step.starts_experience:
             self._segmenter.end_experience()
-        now, routine = self._segmenter.step(step.y, step.u)
+        now, routine = self._segmenter.step(step.y, step.u, step.time)
         self._outputs.publish(step.time, self._sampler.frame_id, now, routine)
 
     def _reshape(self, step: Step) -> Step:
@@ -128,8 +128,7 @@ class SegmenterNode(BaseNode):
 
     def _announce(self, schema: Schema, model: Model | None) -> None:
         """Log the settings in use, and show them as parameters."""
-        signals, width = tuple(map(str, signals_of(schema))), len(schema.predict)
-        predict, given, path = signals[:width], signals[width:], str(self._store.path)
+        (predict, given), path = map(tuple, spelled(schema)), str(self._store.path)
         in_use = replace(self._settings, predict=predict, given=given, rate=self._rate, model=path)
         parameters.declare(self, DECLARATIONS, asdict(in_use), self._change)
         self.log(
@@ -148,11 +147,13 @@ class SegmenterNode(BaseNode):
 
     def _change(self, changes: dict[str, Any]) -> None:
         settings = self._settings.updated(changes)
-        if settings.learn:
-            self._store.claim()
+        if settings.learn and not self._settings.learn:
+            self._store.reclaim()
         self._settings = settings
-        self._segmenter.learn = settings.learn
         self._segmenter.rename(settings.concept_names, routines=settings.routine_names)
+        self._segmenter.learn = settings.learn
+        if not settings.learn:
+            self._store.release()
 
     def _save(self) -> str:
         self._segmenter.save()

@@ -8,7 +8,6 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import ColorRGBA, String
 
-from hmmann_ros.errors import HmmannError
 from hmmann_ros.nodes import parameters
 from hmmann_ros.nodes.base import BaseNode
 from hmmann_ros.nodes.stamps import set_stamp
@@ -90,16 +89,8 @@ class RobotTopics:
 class SimulatorNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("simulator")
-        given = parameters.overrides(self, _DECLARATIONS)
-        options = _DEFAULTS | {name: _checked(name, value) for name, value in given.items()}
+        options = _DEFAULTS | parameters.overrides(self, _DECLARATIONS)
         parameters.declare(self, _DECLARATIONS, options)
         speed = options.pop("speed")
         simulator, topics = Simulator(**options), RobotTopics(self)
         self.every(1 / RATE / speed, lambda: topics.publish(next(simulator)))
-
-
-def _checked(name: str, value: Any) -> Any:
-    declaration = _DECLARATIONS[name]
-    if not declaration.accepts(value):
-        raise HmmannError(f"'{name}' must be {declaration.expects}, not {value!r}.")
-    return declaration.convert(value)

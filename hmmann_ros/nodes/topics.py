@@ -1,12 +1,11 @@
 """Subscribing to topics of any type as they appear, and saying why one is silent."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from importlib import import_module
 from typing import Any
 
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.nodes.base import BaseNode
+from hmmann_ros.nodes.base import LATCHED, BaseNode
 from hmmann_ros.nodes.inbox import Inbox
 from hmmann_ros.signals.nearest import nearest
 
@@ -22,8 +21,8 @@ class Topics:
         check: Callable[[str, Any], None],
         on_message: Callable[[str, Any, float], None],
     ) -> None:
-        """`check(topic, blank message)` may refuse a topic's type before it is subscribed to."""
-        self._node, self._inbox = node, inbox
+        """The last topic paces the steps. `check(topic, blank message)` may refuse a type."""
+        self._node, self._inbox, self._pacer = node, inbox, topics[-1]
         self._check, self._on_message = check, on_message
         self.full_names = {topic: _resolve(node, topic) for topic in topics}
         self._types: dict[str, str] = {}
@@ -46,10 +45,29 @@ class Topics:
             if topic not in self._types and (published := self._published_types(topic)):
                 message_type = _import_type(self.full_names[topic], published[0])
                 self._check(topic, message_type())
-                self._inbox.subscribe(message_type, topic, partial(self._on_message, topic))
+                self._subscribe(message_type, topic)
                 self._types[topic] = published[0]
         if len(self._types) == len(self.full_names):
             self._search_timer.cancel()
+
+    def _subscribe(self, message_type: type, topic: str) -> None:
+        heard = False
+
+        def on_message(message: Any, time: float) -> None:
+            nonlocal heard
+            heard = True
+            self._on_message(topic, message, time)
+
+        def on_latched(message: Any, time: float) -> None:
+            if not heard:
+                self._on_message(topic, message, time)
+
+        self._inbox.subscribe(message_type, topic, on_message)
+        # A held topic's last change may be long past. Only a second subscription can ask for it,
+        # since one that does is deaf to the publishers that do not latch.
+        offers = [each.qos_profile for each in self._node.get_publishers_info_by_topic(topic)]
+        if topic != self._pacer and any(qos.durability == LATCHED.durability for qos in offers):
+            self._inbox.subscribe(message_type, topic, on_latched, LATCHED)
 
     def _published_types(self, topic: str) -> list[str]:
         return [each.topic_type for each in self._node.get_publishers_info_by_topic(topic)]

@@ -49,6 +49,7 @@ class Segmenter:
         self._tracker: Tracker | None = None
         self._routines = Routines().tracker()
         self._recent: deque[Floats] = deque(maxlen=_PRIMING)
+        self._period, self._time = 1 / rate, 0.0
         self._predicted = len(schema.predict)
         nothing = np.full(self._predicted, np.nan)
         self._learning = Estimate(0, 0, 1.0, np.nan, nothing, nothing, LEARNING)
@@ -74,15 +75,20 @@ class Segmenter:
             warm_up()
         self.learn = learn
 
-    def step(self, y: Floats, u: Floats) -> tuple[Estimate, int]:
-        """The estimate for this step, and its routine."""
+    def step(self, y: Floats, u: Floats, time: float | None = None) -> tuple[Estimate, int]:
+        """The estimate for this step, and its routine. Without times, steps are a period apart."""
+        seconds = self._period
+        if time is not None:  # A topic can be far slower than the rate.
+            if self._recent:
+                seconds = max(time - self._time, 0.0)
+            self._time = time
         latest = self._worker.learner.current if self._worker else None
         if latest and latest is not self._edition:
             self._adopt(latest)
         now = self._tracker.step(y, u) if self._tracker else self._learning
         values = np.concatenate((y, u), dtype=float)
         if self._worker:
-            self._worker.offer(values, not self._recent, now)
+            self._worker.offer(values, not self._recent, now, seconds)
         self._recent.append(values)
         return now, self._routines.step(now.concept)
 
@@ -155,11 +161,10 @@ class Segmenter:
     def _adopt(self, latest: Edition) -> None:
         before, self._edition = self._edition, latest
         if not before or latest.routines is not before.routines:
-            self._routines = latest.routines.tracker()
+            self._routines.follow(latest.routines)
         if self._tracker and before and latest.generation == before.generation:
             self._tracker.follow(latest.model)
             return
         self._tracker = latest.model.tracker()
         for values in self._recent:
-            y, u = values[: self._predicted], values[self._predicted :]
-            self._routines.step(self._tracker.step(y, u).concept)
+            self._tracker.step(values[: self._predicted], values[self._predicted :])

@@ -28,9 +28,10 @@ class Store:
     """A file with one writer at a time, who keeps a copy of anything there that is not its own."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().resolve()
+        self.path = Path(os.path.expanduser(path)).resolve()  # noqa: PTH111  It never raises.
         self._lock: BinaryIO | None = None
-        self._own_version: tuple[int, int] | None = None
+        self._seen: tuple[int, int] | None = None  # The version last read or written.
+        self._is_own = False
 
     def claim(self) -> None:
         """Become the writer, or raise. Readers need not."""
@@ -41,29 +42,40 @@ class Store:
             if error.errno != errno.ENOSPC and not os.path.isfile(self.path):  # noqa: PTH113
                 raise self._unwritable(error) from None
 
+    def reclaim(self) -> None:
+        """Claim a file read earlier, unless that would undo another's work and reuse its ids."""
+        self.claim()
+        if self._version() not in (None, self._seen):
+            self.release()
+            raise HmmannError(
+                f"{self.path} has changed since this node read it. Restart the node to load it."
+            )
+
     def read(
         self, load: Callable[[Path], Content], is_own: Callable[[Content], bool] = lambda _: True
     ) -> Content | None:
         """None if there is no file yet. Whatever `is_own` rejects is copied before a write."""
-        version = self._version()
-        if version is None:
+        self._seen = self._version()
+        if self._seen is None:
             return None
         content = load(self.path)
-        self._own_version = version if is_own(content) else None
+        self._is_own = is_own(content)
         return content
 
     def write(self, save: Callable[[Path], None]) -> None:
         """`save` must replace the file atomically."""
         try:
             self._take_lock()
-            if self._version() not in (None, self._own_version):
+            if (version := self._version()) and (version != self._seen or not self._is_own):
                 self._keep_copy()
+                self._seen, self._is_own = version, True  # One copy, even if saving fails.
             save(self.path)
-            self._own_version = self._version()
+            self._seen, self._is_own = self._version(), True
         except OSError as error:
             raise self._unwritable(error) from None
 
-    def close(self) -> None:
+    def release(self) -> None:
+        """Let another be the writer."""
         if self._lock:
             self._lock.close()
             self._lock = None
@@ -72,7 +84,7 @@ class Store:
         """The system releases it however the process ends, so a kill leaves no stale lock."""
         if self._lock and os.fstat(self._lock.fileno()).st_nlink:
             return
-        self.close()
+        self.release()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         lock = self.path.with_name(f".{self.path.name}.lock").open("ab")
         try:
@@ -99,7 +111,6 @@ class Store:
         partial = self.path.with_name(f".{self.path.name}.copy.part")
         shutil.copy2(self.path, partial)
         partial.replace(next(copy for copy in copies if not copy.exists()))
-        self._own_version = self._version()
 
     def _unwritable(self, error: OSError) -> HmmannError:
         return HmmannError(

@@ -13,7 +13,8 @@ from hmmann_ros.model.model import Model
 from hmmann_ros.model.results import Estimate
 from hmmann_ros.online.learner import Batch, Learner
 
-_SAVE_SECONDS = 60
+_SAVE_SECONDS = 59
+"""Of robot time: a little under a minute, so that the file is written within one."""
 _BATCH_SECONDS, _BATCH_STEPS = 1, (10, 200)
 _MOST_QUEUED = 50_000
 _POLL_SECONDS = 0.03
@@ -27,11 +28,10 @@ class Worker:
         self.learning, self.dropped, self.error = True, 0, ""
         self.learner, self._save = learner, save
         self._queue: deque[tuple[Floats, bool, int, float]] = deque()
-        self._between_saves = max(int(_SAVE_SECONDS * learner.rate), 1)
-        batch = int(np.clip(_BATCH_SECONDS * learner.rate, *_BATCH_STEPS))
-        self._batch = min(batch, self._between_saves)
+        self._batch = int(np.clip(_BATCH_SECONDS * learner.rate, *_BATCH_STEPS))
         self._broken = True  # Whether steps were left out since the last that was queued.
-        self._unsaved = self._saved_inductions = 0
+        self._seconds = self._saved_seconds = 0.0
+        self._saved_inductions = 0
         self._names: tuple[dict[int, str], dict[int, str]] = {}, {}
         self._lock, self._closed = RLock(), Event()
         self._thread = Thread(target=self._loop, name="hmmann learner", daemon=True)
@@ -44,14 +44,16 @@ class Worker:
         """Steps that wait beyond the batch being filled."""
         return max(len(self._queue) - self._batch, 0)
 
-    def offer(self, values: Floats, first: bool, now: Estimate) -> None:
+    def offer(self, values: Floats, first: bool, now: Estimate, seconds: float) -> None:
+        """`seconds` is the robot time since the step before."""
         if not self.learning or len(self._queue) >= _MOST_QUEUED:
             self.dropped += self.learning
             self._broken = True
             return
         self._queue.append((values, first or self._broken, now.concept, now.surprise))
         self._broken = False
-        if not self._threaded and len(self._queue) >= self._batch:
+        self._seconds += seconds
+        if not self._threaded and (len(self._queue) >= self._batch or self._save_is_due):
             self._work()
 
     def relearn(self) -> None:
@@ -68,15 +70,15 @@ class Worker:
     def switch(self, learn: bool) -> None:
         with self._lock:
             if self.learning and not learn:
-                self._drain(least=1)
                 self._save_quietly()
             self.learning = learn
 
     def save(self) -> None:
         with self._lock:
+            self._saved_seconds, self._saved_inductions = self._seconds, self.learner.inductions
+            self._drain(least=1)
             if not self.learner.current:
                 raise HmmannError("There is no model to save yet. Wait for the first induction.")
-            self._unsaved, self._saved_inductions = 0, self.learner.inductions
             try:
                 if self._save:
                     self._save(replace(self.learner.whole_model(), origin="node"))
@@ -95,6 +97,10 @@ class Worker:
         self.learner.helper.close()
         self.switch(learn=False)
 
+    @property
+    def _save_is_due(self) -> bool:
+        return round(self._seconds - self._saved_seconds, 6) >= _SAVE_SECONDS
+
     def _loop(self) -> None:
         while not self._closed.wait(_POLL_SECONDS):
             try:
@@ -109,22 +115,20 @@ class Worker:
             self._drain(least=self._batch)
             if self.learner.attend():
                 self.learner.rename(*self._names)
-            due = self._unsaved + self._batch > self._between_saves
-            if due or self.learner.inductions > self._saved_inductions:
+            if self._save_is_due or self.learner.inductions > self._saved_inductions:
                 self._save_quietly()
 
     def _drain(self, least: int) -> None:
         if len(self._queue) >= least:
             rows = [self._queue.popleft() for _ in range(len(self._queue))]
-            self._unsaved += len(rows)
             self.learner.absorb(Batch(*map(np.array, zip(*rows, strict=True))))
 
     def _save_quietly(self) -> None:
         try:
-            if self.learner.current:
-                self.save()
+            self.save()
         except HmmannError as error:
-            self._report(f"{error} Labelling goes on.")
+            if self.learner.current:
+                self._report(f"{error} Labelling goes on.")
 
     def _report(self, error: str) -> None:
         if error != self.error:

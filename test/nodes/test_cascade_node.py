@@ -66,7 +66,10 @@ def test_it_learns_words_recalls_them_and_resumes(graph):
     assert [label for label, _ in named] == list(COLOURS)
     assert len({concept for _, concept in named}) == 4
     assert [robot.recall(word) for word in (*COLOURS, "purple")] == [*SCENES, (0, 0)]
-    assert robot.process.stop() == 0
+    assert robot.probe.set("learn", False, node="cascade").successful
+    successor = graph.start("cascade", senses="[motion,vision]")
+    graph.probe(successor).wait_for_log("Loaded")
+    assert robot.process.stop() == successor.stop() == 0
 
     resumed = Robot(graph, senses="[motion,vision]")
     assert [resumed.name(scene) for scene in SCENES] == named

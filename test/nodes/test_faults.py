@@ -13,6 +13,7 @@ pytest.importorskip("rclpy")
 from geometry_msgs.msg import Point, PointStamped, Twist
 from nav_msgs.msg import Odometry
 from support.feeding import Feed, rehearse
+from support.kills import steps_learned
 
 from hmmann_ros import load
 from hmmann_ros.sim import Simulator
@@ -110,14 +111,22 @@ def test_a_disk_that_takes_no_more_is_reported_and_labels_go_on(graph, fitted, m
     assert model_file.read_bytes() == before
 
 
-def test_a_killed_node_leaves_its_last_minutes_save_and_no_process_or_lock(graph, model_file):
-    probe = rehearse(graph, 65, model=model_file).follower
+def test_a_killed_node_leaves_its_last_minutes_save_and_no_process_or_lock(
+    graph, fitted, model_file
+):
+    probe = graph.segmenter(use_sim_time=True, model=model_file)
+    feed = Feed(probe, odom=Odometry, vis_a=PointStamped)
+    for sample in islice(Simulator(2, behaviours=["parked", "push", "back_away", "approach"]), 130):
+        feed.send(feed.time + 0.5, **messages(sample))  # Far slower than the rate.
+    feed.finish()
     probe.wait(lambda: load(model_file).origin == "node")
     popen = probe.process.popen
     lists = Path(f"/proc/{popen.pid}/task").glob("*/children")
     helpers = [pid for each in lists for pid in each.read_text().split()]
     popen.kill()
     popen.wait()
+
+    assert 0 <= len(probe.steps) - (steps_learned(load(model_file)) - steps_learned(fitted)) < 120
 
     successor = graph.probe(graph.start("segmenter", model=model_file))
     successor.wait_for_log("Loaded")

@@ -25,6 +25,7 @@ def refusal(process):
         (["-p", "predict:=[odom..x]"], "odom..x"),
         (["-p", "predict:=[2d.x]"], "not a valid topic name"),
         (["-p", "predcit:=[odom.pose]"], "Did you mean 'predict'?"),
+        (["-p", "use_sim_time:=1"], "'use_sim_time'"),
         (["--params-file", "absent.yaml"], "absent.yaml"),
     ],
 )
@@ -50,11 +51,19 @@ def test_a_model_that_does_not_fit_is_named_and_left_as_it_was(graph, model_file
     assert model_file.read_bytes() == before
 
 
-def test_a_second_node_may_read_a_model_but_not_learn_into_it(graph, model_file):
-    graph.segmenter(model=model_file)
+def test_one_node_at_a_time_learns_into_a_file_and_a_frozen_one_makes_way(graph, model_file):
+    first = graph.segmenter(model=model_file)
     assert "Another node" in refusal(graph.start("segmenter", model=model_file))
     reader = graph.probe(graph.start("segmenter", "-r", "__node:=b", model=model_file, learn=False))
     assert "Another node" in reader.set("learn", True, node="b").reason
+
+    assert first.set("learn", False).successful
+    assert "has changed" in reader.set("learn", True, node="b").reason
+    assert first.set("learn", True).successful
+    assert first.set("learn", False).successful
+    graph.probe(graph.start("segmenter", "-r", "__node:=c", model=model_file)).wait_for_log(
+        "Loaded"
+    )
 
 
 def test_a_bad_simulator_parameter(graph):

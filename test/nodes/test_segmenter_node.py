@@ -70,7 +70,8 @@ def test_every_topic_agrees_with_the_step_record_and_a_frozen_model_is_left_alon
     late = probe.listen(String, "hmmann/label", LATCHED)
     probe.wait(lambda: late == labels[-1:])
 
-    assert "libtorch" not in Path(f"/proc/{probe.process.popen.pid}/maps").read_text()
+    libraries = Path(f"/proc/{probe.process.popen.pid}/maps").read_text()
+    assert not any(name in libraries for name in ("libtorch", "pydantic"))
     assert not probe.call("hmmann/save").success
     assert probe.process.stop() == 0
     assert model_file.stat().st_mtime_ns == before.st_mtime_ns
@@ -134,6 +135,15 @@ def test_topics_follow_the_namespace_and_remapping_and_expand_to_their_numbers(g
     assert (probe.steps[0]["concept"], probe.label) == (0, "learning")
 
 
+def test_a_latched_topic_is_held_from_before_the_node_started(graph):
+    probe = graph.probe(graph.start("segmenter", predict="[vis_a.point.x, load.data]"))
+    probe.publisher(Float64, "load", latched=True).publish(Float64(data=7.0))
+    probe.wait(lambda: probe.diagnostics.get("/load", {}).get("messages") == "1")
+    plain = probe.publisher(Float64, "load")
+    probe.every(0.1, lambda: plain.publish(Float64(data=8.0)))
+    probe.wait(lambda: int(probe.diagnostics["/load"]["messages"]) > 1)
+
+
 def test_the_example_reacts_to_concepts(graph, model_file):
     example = graph.spawn(
         [Path(__file__).parents[2] / "examples/react.py"], program=[sys.executable]
@@ -146,7 +156,8 @@ def test_the_example_reacts_to_concepts(graph, model_file):
 
 
 def test_a_file_may_hold_whole_numbers_empty_lists_and_other_nodes_parameters(graph, tmp_path):
-    values = "rate: 20", "given: []", "names: []", "learn: false", "wheel_base: 0.3"
+    values = "rate: 20", "given: []", "names: []", "learn: false"
+    values += "wheel_base: 0.3", "speed: 2", "max_rate: 5", "senses: [motion]"
     (tmp_path / "all.yaml").write_text("\n    ".join(["/**:\n  ros__parameters:", *values]))
     log = graph.segmenter("--params-file", str(tmp_path / "all.yaml")).process.output
     assert "given nothing, at 20 steps a second" in log

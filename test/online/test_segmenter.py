@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+from support.kills import steps_learned
 from support.series import cart, live, purity
 
 import hmmann_ros
@@ -107,6 +108,14 @@ def test_a_slow_robot_saves_each_minute_and_not_while_nothing_is_new(model, rate
     assert len(saved) == saves
     segmenter._worker._work()  # As the thread does many times a second.
     assert len(saved) == saves
+
+
+def test_a_minute_is_of_robot_time_however_slow_the_topic(model):
+    saved = []
+    segmenter = Segmenter(SCHEMA, model, rate=10, save=saved.append)
+    for step, (y, u) in enumerate(zip(*cart(1, 250)[:2], strict=True)):
+        segmenter.step(y, u, time=1e9 + step / 2)
+    assert [steps_learned(each) - steps_learned(model) for each in saved] == [119, 237]
 
 
 def test_a_segmenter_started_from_anothers_model_keeps_its_concepts():

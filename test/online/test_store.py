@@ -2,10 +2,12 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from support.commands import driving_model
-from support.kills import concepts_after_kills
+from support.kills import losses_from_kills, steps_learned
+from support.series import cart
 
+from hmmann_ros import fit, load
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.model.schema import Schema
 from hmmann_ros.online.store import Store, default_path
 
 
@@ -26,7 +28,7 @@ def contents(folder):
 def store(tmp_path):
     store = Store(tmp_path / "robot.npz")
     yield store
-    store.close()
+    store.release()
 
 
 def test_the_default_file_is_under_ros_home_and_follows_every_part_of_its_key(
@@ -47,9 +49,9 @@ def test_a_second_writer_is_refused_even_through_a_link_until_the_first_has_gone
         with pytest.raises(HmmannError, match=r"Another node.*robot\.npz"):
             attempt()
     assert second.read(lambda path: path.read_text()) == "first"
-    store.close()
+    store.release()
     second.write(saver("second"))
-    second.close()
+    second.release()
     assert store.path.read_text() == "second"
 
 
@@ -86,10 +88,27 @@ def test_a_place_that_can_never_hold_a_model_is_refused_at_the_start(tmp_path):
         Store(tmp_path / "file" / "robot.npz").claim()
 
 
-def test_fifty_kills_in_the_middle_of_saving_leave_a_model_that_loads_and_no_litter(tmp_path):
-    driving_model().save(path := tmp_path / "robot.npz")
-    # The writers are forked, to be cheap, from a process that has never had DDS threads.
+def test_a_file_that_another_has_written_meanwhile_is_not_reclaimed(store):
+    store.write(saver("mine"))
+    store.release()
+    store.reclaim()
+    store.release()
+    saver("theirs")(store.path)
+    with pytest.raises(HmmannError, match="has changed"):
+        store.reclaim()
+    other = Store(store.path)
+    other.claim()
+    other.release()
+
+
+def test_each_of_fifty_kills_leaves_a_model_that_loads_and_lacks_under_a_minute(tmp_path):
+    y, u, _ = cart(0, 6000)
+    model = fit(y, given=u, schema=Schema(("left", "right"), ("forward", "turn"), rate=10.0))
+    model.save(path := tmp_path / "robot.npz")
+    # The victims are forked, to be cheap, from a process that has never had DDS threads.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        survivors = pool.submit(concepts_after_kills, path, 50).result()
-    assert survivors == [driving_model().concepts] * 50
+        losses = pool.submit(losses_from_kills, path, [*zip(y, u, strict=True)], 50).result()
+    assert all(0 <= steps < 600 for steps, _ in losses)
+    assert all(ids == {concept.id for concept in model.concepts} for _, ids in losses)
+    assert steps_learned(load(path)) > steps_learned(model)
     assert len(list(tmp_path.iterdir())) <= 3  # The model, its lock and one unfinished write.
