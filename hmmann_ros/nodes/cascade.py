@@ -121,8 +121,8 @@ class CascadeNode(BaseNode):
 
     def _subscribe(self) -> None:
         inbox = Inbox(self, _SILENCE / 4, self._on_time)
-        inbox.subscribe(String, "word", self._on_word)
-        inbox.subscribe(String, "~/ask", self._on_ask)
+        inbox.subscribe_reliably(String, "word", self._on_word)
+        inbox.subscribe_reliably(String, "~/ask", self._on_ask)
         for index, topic in enumerate(self._cascade.senses):
             try:
                 inbox.subscribe(Int32, topic, partial(self._on_concept, index))

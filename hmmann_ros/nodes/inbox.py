@@ -47,6 +47,17 @@ class Inbox(Waitable):
         self._handlers[subscription] = handler
         return subscription
 
+    def subscribe_reliably(self, message_type: type, topic: str, handler: Handler) -> None:
+        """For what is sent only once: best effort often loses a new publisher's first message."""
+
+        def if_best_effort(message: Any, time: float) -> None:
+            publishers = self._node.get_publishers_info_by_topic(topic)
+            if any(each.qos_profile.reliability == _QOS.reliability for each in publishers):
+                handler(message, time)
+
+        self.subscribe(message_type, topic, handler, _QOS.depth)
+        self.subscribe(message_type, topic, if_best_effort)  # The first is deaf to those.
+
     def now(self) -> float:
         return self._node_time(time.time_ns())
 

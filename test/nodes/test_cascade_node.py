@@ -3,6 +3,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
 from std_msgs.msg import Int32, Int32MultiArray, String
 
 from benchmarks.worlds.words import COLOURS, encounters, spoken
@@ -73,6 +74,20 @@ def test_it_learns_words_recalls_them_and_resumes(graph):
 
     resumed = Robot(graph, senses="[motion,vision]")
     assert [resumed.name(scene) for scene in SCENES] == named
+
+
+def test_words_are_taken_reliably_and_once_and_best_effort_is_heard_too(graph):
+    robot = Robot(graph, senses="[motion,vision]")
+    for topic in robot.word, robot.ask:
+        robot.probe.wait(lambda topic=topic: topic.get_subscription_count() == 2)
+        readers = robot.probe.get_subscriptions_info_by_topic(topic.topic_name)
+        assert ReliabilityPolicy.RELIABLE in {each.qos_profile.reliability for each in readers}
+    robot.recall("red")
+    robot.name((1, 1))
+    assert len(robot.recalls) == 1
+
+    ask = robot.probe.create_publisher(String, "cascade/ask", qos_profile_sensor_data)
+    robot.repeat(lambda: ask.publish(String(data="red")), lambda: len(robot.recalls) > 1)
 
 
 def test_another_sense_paces_when_the_first_falls_silent(graph, tmp_path):
