@@ -15,8 +15,6 @@ from hmmann_ros.online import interpreter
 
 Result = TypeVar("Result")
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
 
 class Helper:
     """Runs each job before `submit` returns."""
@@ -56,7 +54,7 @@ class HelperProcess(Helper):
         with theirs:
             self._process = subprocess.Popen(
                 interpreter.command(__name__, str(theirs.fileno())),
-                env=interpreter.environment() | _ONE_THREAD,
+                env=interpreter.environment(),
                 stdin=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the node, which then closes this.
