@@ -5,11 +5,10 @@ Replies are timed by when DDS received them, so this process's own delays are no
 
 import os
 import re
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,10 +32,17 @@ ALWAYS_IN_VIEW = ["approach", "push", "parked", "back_away"]
 Rows = Iterator[tuple[str, str, str]]
 
 
-@contextmanager
-def segmenter(model: Path, *parameters: str) -> Iterator[Follower]:
+def segmenter(model: Path, *parameters: str) -> Process:
     words = [word for each in (f"model:={model}", *parameters) for word in ("-p", each)]
-    process = Process(["segmenter", "--ros-args", *words], model.with_suffix(".log"))
+    return Process(["segmenter", "--ros-args", *words], model.with_suffix(".log"))
+
+
+def echo(folder: Path) -> Process:
+    return Process([], folder / "echo.log", program=[sys.executable, "-m", "benchmarks.echo"])
+
+
+@contextmanager
+def following(process: Process) -> Iterator[Follower]:
     follower = Follower(f"benchmark_{process.popen.pid}", process)
     try:
         yield follower
@@ -103,9 +109,9 @@ class Robot:
 
 
 def beside_echo(what: str, latencies: dict[str, np.ndarray], reply: str, percentile: int) -> tuple:
-    ours, echo = (np.percentile(latencies[name], percentile) for name in (reply, "echo"))
+    ours, bare = (np.percentile(latencies[name], percentile) for name in (reply, "echo"))
     figure = (
-        f"{ours:.2f} ms; echo {echo:.2f} ms; {ours / echo:.2f} times (n={len(latencies[reply])})"
+        f"{ours:.2f} ms; echo {bare:.2f} ms; {ours / bare:.2f} times (n={len(latencies[reply])})"
     )
     return what, figure, "1.5 times" if percentile == 50 else "3 times"
 
@@ -116,7 +122,8 @@ def after(seconds: float) -> Callable[[], bool]:
 
 
 def latency(model: Path) -> Rows:
-    with segmenter(model, f"rate:={RATE}") as follower:
+    with following(segmenter(model, f"rate:={RATE}")) as follower, ExitStack() as stack:
+        stack.callback(echo(model.parent).stop)
 
         def learner(key: str) -> str:
             return follower.diagnostics["learner"][key]
@@ -149,7 +156,7 @@ def sustained(model: Path, seconds: int = 30) -> Rows:
     random = np.random.default_rng(0)
     speeds = random.uniform(0.005, 0.05, (3, 12))[np.arange(1000 * seconds) // 2000 % 3]
     positions = np.sin(speeds.cumsum(axis=0)) + random.normal(0, 0.002, speeds.shape)
-    with segmenter(model, "rate:=1000", "predict:=[joint_states.position]") as follower:
+    with following(segmenter(model, "rate:=1000", "predict:=[joint_states.position]")) as follower:
         topic = follower.publisher(JointState, "joint_states")
         follower.wait_until_up()
         follower.wait(topic.get_subscription_count)
@@ -164,7 +171,7 @@ def sustained(model: Path, seconds: int = 30) -> Rows:
 def first_label(model: Path) -> tuple[float, float, bool]:
     """Seconds until a frozen node's first step, its peak megabytes, and whether it has torch."""
     started = time.monotonic()
-    with segmenter(model, "learn:=false") as follower:
+    with following(segmenter(model, "learn:=false")) as follower:
         camera = follower.publisher(PointStamped, "vis_a")
         follower.every(1 / RATE, lambda: camera.publish(PointStamped()))
         follower.wait(lambda: follower.steps)
@@ -175,11 +182,27 @@ def first_label(model: Path) -> tuple[float, float, bool]:
         return seconds, kibibytes * 1024 / 1e6, "libtorch" in (process / "maps").read_text()
 
 
+def first_echo(folder: Path) -> float:
+    started, replies = time.monotonic(), []
+    with following(echo(folder)) as follower:
+        ping = follower.publisher(PointStamped, "ping")
+        follower.every(1 / RATE, lambda: ping.publish(PointStamped()))
+        follower.inbox.subscribe(PointStamped, "pong", lambda reply, _: replies.append(reply))
+        follower.wait(lambda: replies)
+        return time.monotonic() - started
+
+
 def start_up(model: Path) -> Rows:
     # Every start is shown, since discovery often waits for Fast DDS's next 3 s announcement.
-    seconds, megabytes, torch = zip(*(first_label(model) for _ in range(6)), strict=True)
-    starts = ", ".join(f"{each:.1f}" for each in sorted(seconds))
-    yield "First label, with learn false", f"{starts} s", "2 s"
+    # A new peer announces itself often, which would favour whichever node is up within 0.5 s.
+    robot = rclpy.create_node("robot")
+    time.sleep(1)
+    starts = [(first_echo(model.parent), *first_label(model)) for _ in range(8)]
+    robot.destroy_node()
+    *seconds, megabytes, torch = zip(*starts, strict=True)
+    bare, ours = (", ".join(f"{each:.1f}" for each in sorted(kind)) for kind in seconds)
+    yield "First label, with learn false", f"{ours} s", "2 s"
+    yield "First reply of the echo node", f"{bare} s", ""
     yield "Peak memory", f"{max(megabytes):.0f} MB", "200 MB"
     yield "torch loaded", str(any(torch)), "False"
 
@@ -188,15 +211,10 @@ def main() -> None:
     os.environ.update(private_graph())
     rclpy.init()
     table = Table("What", "Measured", "Target")
-    echo = subprocess.Popen([sys.executable, "-m", "benchmarks.echo"])
-    try:
-        with TemporaryDirectory() as folder:
-            robot, arm = Path(folder, "robot.npz"), Path(folder, "arm.npz")
-            for row in (*latency(robot), *start_up(robot), *sustained(arm)):
-                table.add_row(*row)
-    finally:
-        echo.terminate()
-        echo.wait()
+    with TemporaryDirectory() as folder:
+        robot, arm = Path(folder, "robot.npz"), Path(folder, "arm.npz")
+        for row in (*latency(robot), *start_up(robot), *sustained(arm)):
+            table.add_row(*row)
     Console().print(table)
 
 
