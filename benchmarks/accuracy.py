@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 import hmmann_ros
 from benchmarks.functions import four_functions
@@ -12,6 +13,7 @@ from benchmarks.invariance import detail, invariance
 from benchmarks.peers import dynamax, hmmlearn
 from benchmarks.published import EXPERIMENTS, beside_the_default
 from benchmarks.series import Series, recorded_peers
+from benchmarks.worlds.motions import WORLDS, World, perform
 from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.model.forecast import INTERVAL
 
@@ -34,6 +36,30 @@ def synthetic(run: Run) -> None:
 
     header = ["Series", "Count right", "Hindsight", "Causal", *PEERS * run.peers]
     table(f"Switching functions: median ARI over {len(run.seeds)} seeds", header, rows())
+
+
+def motions(run: Run) -> None:
+    def scores(world: World, seed: int) -> list[float]:
+        y, u, truth = perform(world, seed)
+        model, (other_y, other_u, other_truth) = hmmann_ros.fit(y, u), perform(world, seed + 1000)
+        aris = [
+            adjusted_rand_score(truth, model.segment(y, u).concept),
+            adjusted_rand_score(other_truth, model.segment(other_y, other_u).concept),
+        ]
+        if run.peers:
+            signals = y if u is None else np.hstack([y, u])
+            peers = hmmlearn(signals, "full", range(3, 4)), dynamax(signals, 3)
+            aris += [adjusted_rand_score(truth, labels) for labels in peers]
+        return [len(model.concepts), *aris]
+
+    def row(world: World) -> Sequence[object]:
+        each = np.array([scores(world, seed) for seed in run.seeds[:5]])
+        right = f"{np.count_nonzero(each[:, 0] == 3)} of {len(each)}"
+        return world.__name__, right, *np.median(each[:, 1:], axis=0)
+
+    peers = ["hmmlearn full, told the count", PEERS[-1]] * run.peers
+    header = ["World", "Count right", "Hindsight", "Another run", *peers]
+    table("Three behaviours of made-up robots: median ARI", header, map(row, WORLDS))
 
 
 def recordings(run: Run) -> None:
@@ -116,6 +142,7 @@ if __name__ == "__main__":
         __doc__,
         {
             "synthetic": synthetic,
+            "motions": motions,
             "recordings": recordings,
             "prediction": prediction,
             "invariance": invariance,

@@ -24,3 +24,11 @@ def windows(series: Floats, length: int) -> Floats:
     length = min(length, len(series))
     whole = series[: len(series) // length * length]
     return whole.reshape(-1, length, series.shape[1]).transpose(1, 0, 2)
+
+
+def running_sum(series: Floats, length: int) -> Floats:
+    """Along axis 0, over centred windows, which the ends cut short."""
+    totals = np.concatenate([np.zeros_like(series[:1]), np.cumsum(series, axis=0)])
+    starts = np.arange(len(series)) - length // 2
+    ends = np.minimum(starts + length, len(series))
+    return np.asarray(totals[ends] - totals[np.maximum(starts, 0)])

@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Ints
-from hmmann_ros.hmm.chain import Chain, count_transitions, normalised
+from hmmann_ros.arrays import Bools, Ints
+from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, runs
 from hmmann_ros.hmm.filter import forward
-from hmmann_ros.induction.evidence import Evidence, compact
+from hmmann_ros.induction.evidence import Evidence, compact, mean_runs
 from hmmann_ros.induction.grow import grow
+from hmmann_ros.induction.lineage import reunited
 from hmmann_ros.induction.reduce import reduce
 
 MOST_CONCEPTS = 64
+_LASTING = 1 / 3
+_JUMP_STEPS, _JUMP_SHARE = 7, 1 / 6
+"""A state of jumps has runs under this many steps, and under this share of the usual run."""
 
 
 class Division(NamedTuple):
@@ -27,17 +31,35 @@ class Division(NamedTuple):
         """Nats for each sampled step, over a single state."""
         return _gain(self.evidence, self.path) / len(self.path)
 
-    def share_kept_by(self, labels: Ints) -> float:
-        """How much of the gain other labels for all steps have, away from their exact switches."""
+    def loss_under(self, labels: Ints) -> float:
+        """The gain that other labels for all steps would lose, away from their exact switches."""
         other = np.maximum(labels[self.evidence.rows], 0)
         steady = (other == np.roll(other, 1)) & (other == np.roll(other, -1))
         if not steady.any():
-            return 0.0
+            return self.gain
         part = self.evidence.subset(steady)
         own = _gain(part, self.path[steady])
-        # A gain that lay in the switches alone is none that other labels lose.
-        lost = (own - max(_gain(part, other[steady]), 0)) / max(self.gain * len(part.rows), 1)
-        return float(np.clip(1 - lost, 0, 1))
+        return max(own - max(_gain(part, other[steady]), 0), 0) / len(part.rows)
+
+    def within(self, labels: Ints) -> "Division":
+        """Other labels for all steps, divided further where this division's runs last.
+
+        A run that is a small part of theirs is a transient, or one phase of a cycle.
+        """
+        other, lasting = np.maximum(labels[self.evidence.rows], 0), self.path.copy()
+        for start, end in zip(*runs(other, self.evidence.first), strict=True):
+            own = lasting[start:end]
+            starts, ends = runs(own, self.evidence.first[start:end])
+            passing = np.repeat(ends - starts, ends - starts) < _LASTING * len(own)
+            own[passing] = np.bincount(own).argmax()
+        return self._replace(path=compact(other * (lasting.max() + 1) + lasting))
+
+    @property
+    def jumps(self) -> Bools:
+        """The steps of states that only collect discontinuities, far briefer than the rest."""
+        lengths = mean_runs(self.path)[self.path]
+        brief: Bools = lengths < min(_JUMP_STEPS, _JUMP_SHARE * np.median(lengths))
+        return brief
 
     @property
     def mean_run(self) -> float:
@@ -64,7 +86,8 @@ class Divider:
             fine = grow(evidence, fine, min(most, MOST_CONCEPTS), self.random)
             weighed = reweigh(evidence, fine)
             path, value = reduce(weighed, weighed.refine(fine, 3), self.detail)
-            found = Division(weighed, _by_appearance(path), value)
+            path = compact(reunited(path, evidence.known, evidence.first))
+            found = Division(weighed, by_appearance(path), value)
             if path.max() + 2 < most or most >= MOST_CONCEPTS or not promising(found):
                 break
             most *= 2
@@ -93,6 +116,6 @@ def _persists(evidence: Evidence, path: Ints) -> bool:
     return bool(fits[0] - fits[1] > np.log(len(path)))
 
 
-def _by_appearance(path: Ints) -> Ints:
+def by_appearance(path: Ints) -> Ints:
     numbers: Ints = np.argsort(np.argsort(np.unique(path, return_index=True)[1]))
     return numbers[path]

@@ -120,7 +120,7 @@ class Evidence:
             before, path = path, compact(decoded)
             if np.array_equal(before, path):
                 break
-        while (lengths := _mean_runs(decoded)).min() < self.temperament.least_run:
+        while (lengths := mean_runs(decoded)).min() < self.temperament.least_run:
             table[:, lengths.argmin()] = -1e9
             decoded = self.decode(table, cost)
         return compact(decoded) if self.allows(path, decoded) else path
@@ -150,7 +150,7 @@ class _State:
         return scores
 
 
-def _mean_runs(path: Ints) -> Floats:
+def mean_runs(path: Ints) -> Floats:
     """Of each state. Infinite for one that is never left."""
     visits = np.bincount(path[:-1][path[1:] != path[:-1]], minlength=path.max() + 1)
     return np.where(visits > 0, np.bincount(path) / np.maximum(visits, 1), np.inf)

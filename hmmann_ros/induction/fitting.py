@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Floats
+from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.compiled import kernel, lean_kernel
 from hmmann_ros.model.signatures import Signatures
+
+OFF = 1e9
+"""A ridge that turns its input off."""
 
 
 class Prior(NamedTuple):
@@ -22,6 +25,8 @@ class Prior(NamedTuple):
     """D: the variance of noise that each feature is seen through, which hides finer detail."""
     coupling: Floats
     """D x D: the share of each covariance that is believed."""
+    charged: Bools
+    """D: the features on which each coefficient costs evidence."""
     tails: float
 
 
@@ -37,7 +42,7 @@ def fit_signatures(prior: Prior, moments: Floats) -> tuple[Signatures, Floats]:
 
 @kernel
 def _fit(prior: Prior, moments: Floats, whiteners: Floats, offsets: Floats, best: Floats) -> None:
-    weights, ridges, blur, coupling, _ = prior
+    weights, ridges, blur, coupling, charged, _ = prior
     size = len(weights)
     believed, ignored = np.empty((size, size)), np.empty((size, size))
     whitener, offset = np.empty((size, size)), np.empty(size)
@@ -63,10 +68,10 @@ def _fit(prior: Prior, moments: Floats, whiteners: Floats, offsets: Floats, best
                     blurred += whitener[i, j] ** 2 * blur[j]
                 log_precision = math.log(whitener[i, i])
                 offset[i] = weights[i] * (log_precision - blurred / 2)
-                if weights[i] == 0:  # What each coefficient on this input costs.
-                    occam += max(0.0, math.log(count / ridges[g, i]) / 2 - log_precision)
                 fit = count * (log_precision - squares / 2)
                 evidence += weights[i] * (fit - occam - math.log(count + 1) / 2)
+                if charged[i]:
+                    occam += max(0.0, math.log(count / ridges[g, i]) / 2 - log_precision)
             if evidence > best[k]:
                 best[k] = evidence
                 for i in range(size):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.induction.correlation import running_sum
 from hmmann_ros.induction.evidence import Evidence
 
 _ROUNDS = 6
@@ -71,7 +72,7 @@ def _halves(part: Evidence, random: np.random.Generator) -> Iterator[Bools]:
     traits -= traits.mean(axis=0)
     for length in (3, 12, 48):
         if 4 * length <= count:
-            slow = _running_sum(traits, length)
+            slow = running_sum(traits, length)
             yield slow @ np.linalg.eigh(slow.T @ slow)[1][:, -1] > 0
     for _ in range(part.temperament.attempts):
         length = int(
@@ -109,7 +110,7 @@ def _misfits(table: Floats, path: Ints, length: int) -> Iterator[Bools]:
     usual = np.array([np.median(own[path == k]) for k in range(table.shape[1])])
     badness = usual[path] - own
     yield badness >= np.quantile(badness, 0.95)
-    sustained = _running_sum(np.minimum(badness, 6), length)
+    sustained = running_sum(np.minimum(badness, 6), length)
     for _ in range(_BIRTH_SEEDS):
         worst = int(sustained.argmax())
         sustained[max(worst - length, 0) : worst + length] = -np.inf
@@ -119,10 +120,3 @@ def _misfits(table: Floats, path: Ints, length: int) -> Iterator[Bools]:
 def _window(count: int, start: int, length: int) -> Bools:
     steps = np.arange(count)
     return (start <= steps) & (steps < start + length)
-
-
-def _running_sum(series: Floats, length: int) -> Floats:
-    totals = np.concatenate([np.zeros_like(series[:1]), np.cumsum(series, axis=0)])
-    starts = np.arange(len(series)) - length // 2
-    ends = np.minimum(starts + length, len(series))
-    return np.asarray(totals[ends] - totals[np.maximum(starts, 0)])

@@ -8,6 +8,7 @@ from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, sticky_chain
 from hmmann_ros.hmm.filter import forward
 from hmmann_ros.induction.division import Division
+from hmmann_ros.induction.pruning import idle_inputs, values_of, wandering_signals, without
 from hmmann_ros.model.hindsight import decode, trace
 from hmmann_ros.model.network import idle_networks
 from hmmann_ros.model.scaling import Scaling
@@ -16,7 +17,8 @@ from hmmann_ros.model.stepping import Core, Labelling
 from hmmann_ros.model.steps import Steps
 from hmmann_ros.model.surprise import UNCALIBRATED
 
-_LEAST_LIMIT, _LIMIT_MARGIN = 2.5, 1.5
+_LEAST_LIMIT, _LIMIT_MARGIN = 2.5, 2.0
+_SAME, _ROAMING = 0.95, 1000
 _HASTES = (0.5, 1, 2, 4, 8, 16)
 _REHEARSAL = 30_000
 _NOVELTY, _RECOVERY = 1e-4, 0.02
@@ -33,6 +35,19 @@ class Labelled(NamedTuple):
 
 
 def label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> Labelled:
+    """Where a signal wanders, later steps will find it elsewhere. So do without it, if possible."""
+    division = without(idle_inputs(division), division)
+    labelled = _label(division, scaling, steps, patience)
+    if not len(wandering := wandering_signals(division)):
+        return labelled
+    reach = scaling.reach.copy()
+    reach[wandering] *= _ROAMING
+    division = without(values_of(wandering, division), division)
+    portable = _label(division, scaling._replace(reach=reach), steps, patience)
+    return portable if np.mean(portable.path == labelled.path) > _SAME else labelled
+
+
+def _label(division: Division, scaling: Scaling, steps: Steps, patience: int) -> Labelled:
     evidence, sampled, _ = division
     states = sampled.max() + 2
     chain = sticky_chain(states, 0.5)
@@ -67,6 +82,8 @@ def _signatures(division: Division) -> Signatures:
     evidence, path, _ = division
     signatures, _ = evidence.fit(evidence.moments(path))
     distances = evidence.errors(path) ** 2 @ normalised(signatures.weights)
+    # It takes several steps to be unfamiliar, so the spikes at switches do not set the limit.
+    distances = np.median([np.roll(distances, shift) for shift in range(-2, 3)], axis=0)
     usual = np.array([np.quantile(distances[path == k], 0.98) for k in range(path.max() + 1)])
     # A signature fitted to few steps suits them better than it will suit others.
     optimism = 1 + len(signatures.weights) / signatures.support

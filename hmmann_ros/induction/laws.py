@@ -4,31 +4,37 @@ The networks share a fixed bank of cosine units, so that training one is a linea
 Their likelihood can be believed in full, but only if it leaves nothing but noise.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.induction.correlation import correlation_time, windows
+from hmmann_ros.induction.correlation import correlation_time, running_sum, windows
 from hmmann_ros.induction.evidence import Evidence, Temperament
-from hmmann_ros.induction.fitting import Prior
-from hmmann_ros.induction.sample import breaks, normalise, plain_lens, reorder, sample_rows
+from hmmann_ros.induction.fitting import OFF, Prior
+from hmmann_ros.induction.sample import breaks, normalise, plain_lens, sample_rows
 from hmmann_ros.model.lens import NO_LAG, Lens
 from hmmann_ros.model.steps import Steps
 
-TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, sway=1e6, attempts=6, price=0.025)
-_MOST_ROWS, _LEAST_ROWS = 2000, 40
+TEMPERAMENT = Temperament(reluctance=1.0, least_run=2.5, sway=1e6, attempts=6, price=0.012)
+_LEAST_ROWS = 40
 _MOST_SIGNALS, _MOST_CURVED_SIGNALS = 12, 5
 _ROWS_PER_SIGNAL = 100
 _HARMONICS, _MOST_BANKS = 32, 2
-_OFF = 1e9
-"""A ridge that turns its input off."""
+_TREND = 300
+"""Steps over which drift is taken out of the errors."""
+_KINDS = (
+    (1.0, OFF, OFF),  # gently linear
+    (0.01, OFF, OFF),  # steeply linear
+    (0.01, 0.1, OFF),  # with memory
+    (0.01, OFF, 1.0),  # curved a little
+    (0.01, OFF, 0.01),  # curved a lot
+)
+"""Ridges on the values, the lags and the cosines. Each state takes the kind that suits it."""
 _SMOOTH, _WHITE = 1.6, 1.6
 """Correlation times: of changes that are oversampled, and of errors that pass for noise."""
 
 
 def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence | None:
-    """None if the signals are too many, too patchy or too smooth to be sampled step by step."""
+    """None if the signals are too many, or too patchy to be sampled step by step."""
     predicted = signals[signals < standard.predicted]
     if len(signals) > _MOST_SIGNALS or not len(predicted):
         return None
@@ -39,16 +45,17 @@ def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence 
     def seen(columns: list[tuple[int, int, int, int]]) -> Floats:
         return plain_lens(columns).features(standard.values, standard.first, rows)
 
-    rows = sample_rows(standard, 1, _MOST_ROWS, strata)
+    # More signals mean more coefficients, and so more steps to pay for each state.
+    rows = sample_rows(standard, 1, 400 * (4 + len(signals)), strata)
     sampled = len(rows)
     rows = rows[~np.isnan(seen(values + changes)).any(axis=1)]
     if len(rows) < max(_LEAST_ROWS, _ROWS_PER_SIGNAL * (len(signals) - 1), sampled / 2):
         return None
     targets = seen(changes)[:, 1:]
-    if np.median(correlation_time(windows(targets, 8))) > _SMOOTH:
-        return None
 
-    curved = signals if len(signals) <= _MOST_CURVED_SIGNALS else signals[:0]
+    # Over a smooth signal's step, any law is as good as straight.
+    smooth = np.median(correlation_time(windows(targets, 8))) > _SMOOTH
+    curved = signals[:0] if smooth or len(signals) > _MOST_CURVED_SIGNALS else signals
     banks = [[(j, 1, NO_LAG, n + 1) for n in range(_HARMONICS)] for j in curved]
     linear = _misfit(seen(values), targets)
     gains = np.array([(linear - _misfit(seen(values + bank), targets)).max() for bank in banks])
@@ -62,36 +69,35 @@ def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence 
 def _prior(lens: Lens, targets: int) -> Prior:
     is_target = np.arange(len(lens.signal)) >= len(lens.signal) - targets
     is_lag, is_cosine = lens.far > 1, lens.harmonic > 0
-    # A state is linear, linear with memory, or curved a little or a lot.
-    kinds = [(_OFF, _OFF), (0.1, _OFF), (_OFF, 1.0), (_OFF, 0.01)][: 4 if is_cosine.any() else 2]
-    roughness, plain = (lens.harmonic / 4) ** 2, np.where(is_target, 0.001, 0.01)
-    ridges = [np.select([is_lag, is_cosine], [a, b * roughness], plain) for a, b in kinds]
-    weights, coupling = is_target.astype(float), np.ones((len(plain), len(plain)))
-    return Prior(weights, np.array(ridges), 3e-5 * weights, coupling, tails=7.0)
+    is_value = (lens.near == 1) & (lens.far == NO_LAG)
+    roughness = (lens.harmonic / 4) ** 2
+    ridges = [
+        np.select(
+            [is_target, is_lag, is_cosine, is_value], [0.001, lag, cosine * roughness, value], 0.01
+        )
+        for value, lag, cosine in _KINDS
+        if cosine == OFF or is_cosine.any()
+    ]
+    weights, coupling = is_target.astype(float), np.ones((len(is_lag), len(is_lag)))
+    charged = np.ones(len(is_lag), dtype=bool)
+    return Prior(weights, np.array(ridges), 3e-5 * weights, coupling, charged, tails=7.0)
 
 
 def credibility(evidence: Evidence, path: Ints) -> float:
     """1 if neither the errors nor their sizes say anything of the next ones, falling to 0."""
     errors = evidence.errors(path)[:, evidence.prior.weights > 0]
     for state in range(path.max() + 1):
-        errors[path == state] /= np.abs(errors[path == state]).mean(axis=0) + 1e-6
+        own = errors[path == state]
+        own -= _trend(own)  # A sensor's slow drift does not make a law wrong.
+        errors[path == state] = own / (_trend(np.abs(own)) + 1e-6)
     errors = errors.clip(-4, 4)
     time = (correlation_time(errors) + correlation_time(np.abs(errors))).max() / 2
     chance = 3 / np.sqrt(len(path))
     return float(np.interp(time - chance, [1, _WHITE], [1, 0]))
 
 
-def without_idle_inputs(evidence: Evidence, path: Ints) -> Evidence:
-    """Drop the lags and the banks that no state chose, so that labelling need not compute them."""
-    signatures, _ = evidence.fit(evidence.moments(path))
-    lens, prior = evidence.lens, evidence.prior
-    spreads = np.diagonal(signatures.whiteners, axis1=1, axis2=2) ** -2
-    # Where a state turned an input off, the ridge that did so swamps that input's own spread.
-    used = np.flatnonzero((spreads * signatures.support[:, None] < _OFF / 100).any(axis=0))
-    lens, features = reorder(lens, evidence.features, used)
-    ridges, coupling = prior.ridges.take(used, axis=1), prior.coupling[np.ix_(used, used)]
-    prior = Prior(prior.weights[used], ridges, prior.blur[used], coupling, prior.tails)
-    return replace(evidence, lens=lens, features=features, prior=prior)
+def _trend(series: Floats) -> Floats:
+    return running_sum(series, _TREND) / running_sum(np.ones((len(series), 1)), _TREND)
 
 
 def _misfit(inputs: Floats, targets: Floats) -> Floats:

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Ints
+from hmmann_ros.arrays import Bools, Ints
+from hmmann_ros.hmm.chain import runs
+
+_OPENING = 1 / 3
+"""The share of a run that may be a transient: the way there from the run before."""
+_MOSTLY = 0.85
 
 
 class Past(NamedTuple):
@@ -30,6 +35,33 @@ def count_wronged(path: Ints, known: Ints) -> int:
     heirs = concepts.argmax(axis=1)
     swamped = np.count_nonzero(sizes[heirs] > 2 * concepts.sum(axis=1))
     return len(heirs) - len(set(heirs)) + int(swamped)
+
+
+def reunited(path: Ints, known: Ints, first: Bools) -> Ints:
+    """Give known concepts back the states that split off from them, but are no new behaviour."""
+    shared, path = overlap(path, known), path.copy()
+    heirs = shared.argmax(axis=1)
+    starts, ends = runs(known, first)
+    lengths = np.repeat(ends - starts, ends - starts)
+    opening = np.arange(len(path)) - np.repeat(starts, ends - starts) < _OPENING * lengths
+    for state, parent in enumerate(shared.argmax(axis=0)):
+        if parent == 0 or state in heirs[1:][shared[1:].any(axis=1)]:
+            continue
+        own = path == state
+        transient = _visits(own) > 1 and opening[own].mean() > _MOSTLY
+        if transient or _drifted(own, path == heirs[parent]):
+            path[own] = heirs[np.where(known[own] > 0, known[own], parent)]
+    return path
+
+
+def _visits(steps: Bools) -> int:
+    return int(np.count_nonzero(np.diff(steps, prepend=False) & steps))
+
+
+def _drifted(steps: Bools, others: Bools) -> bool:
+    """Different behaviours take turns. One that gives way to the other for good has drifted."""
+    turns = np.count_nonzero(np.diff(steps[steps | others]))
+    return bool(2 * turns <= min(_visits(steps), _visits(others)))
 
 
 def inherit_ids(path: Ints, past: Past, states: int) -> list[int]:

@@ -1,17 +1,18 @@
 """Find the concepts through each lens, and keep the lens that the data bears out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from hmmann_ros.arrays import Ints
 from hmmann_ros.induction.correlation import correlation_time
-from hmmann_ros.induction.division import Divider, Division
+from hmmann_ros.induction.division import Divider, Division, by_appearance
 from hmmann_ros.induction.evidence import Evidence
 from hmmann_ros.induction.labelling import Labelled
-from hmmann_ros.induction.laws import credibility, laws, without_idle_inputs
+from hmmann_ros.induction.laws import credibility, laws
+from hmmann_ros.induction.reduce import reduce
 from hmmann_ros.induction.sample import distinct_signals
 from hmmann_ros.induction.texture import discount_drift, local_time, most_rows, texture
 from hmmann_ros.model.steps import Steps
@@ -20,10 +21,11 @@ _ROOM = 12
 """States that growth may add before it is seen whether more are needed."""
 _RESTARTS, _AGREEMENT = 3, 3.0
 """Restarts end early when two of them come within this many nats."""
-_CONTENDER, _CLEAR_LEAD = 0.2, 0.1
-"""Shares of gain: that laws need to be compared with texture at all, and to win by."""
+_CONTENDER, _TIE = 0.2, 0.03
+"""Shares of texture's gain: that laws need to contend at all, and that is a tie."""
+_CLEARLY = 3
 _PLAIN = 3.0
-"""Nats a step. Textures this plain are near the truth, so laws must be credible from there."""
+"""Nats a step. Plain or slow textures are near the truth, so laws must be credible from there."""
 _SHORT = 1000
 """Fewer steps have more local optima and cost little, so they are searched twice."""
 _OVERSAMPLED = 3
@@ -50,18 +52,25 @@ class Search:
         if not evidence:
             return by_texture
         hint = np.maximum(by_texture.path[evidence.rows], 0)
-        if textured.gain > _PLAIN and not credibility(evidence, evidence.refine(hint, 3)):
+        plain = textured.gain > _PLAIN or textured.evidence.stride > 2
+        if plain and not credibility(evidence, evidence.refine(hint, 3)):
             return by_texture
         lawful = self._by_laws(evidence, hint, rival=textured.gain)
         if _merit(lawful) <= _CONTENDER * max(textured.gain, 0):
             return by_texture
-        by_laws = self.label(lawful._replace(evidence=without_idle_inputs(evidence, lawful.path)))
-        if _merit(lawful) > textured.gain:
-            return by_laws
-        # Otherwise, the better labels are those that keep more of what the other lens sees.
-        lead = credibility(evidence, lawful.path) * textured.share_kept_by(by_laws.path)
-        lead -= lawful.share_kept_by(by_texture.path)
-        return by_laws if lead > _CLEAR_LEAD else by_texture
+        return self._reconcile(textured, by_texture, lawful)
+
+    def _reconcile(self, textured: Division, by_texture: Labelled, lawful: Division) -> Labelled:
+        """Texture knows more of what is familiar, so laws must see something that it cannot."""
+        by_laws, trust = self.label(lawful), credibility(lawful.evidence, lawful.path)
+        joined, tie = textured.within(by_laws.path), _TIE * textured.gain
+        missed_by_laws = joined.loss_under(by_laws.path)
+        if missed_by_laws < tie and trust > 0.5:  # Then texture's other states are transients.
+            path, value = reduce(textured.evidence, joined.path, self.divider.detail)
+            if textured.evidence.allows(textured.path, path):
+                by_texture = self.label(Division(textured.evidence, by_appearance(path), value))
+        missed_by_texture = trust * lawful.loss_under(by_texture.path)
+        return by_laws if missed_by_texture > _CLEARLY * missed_by_laws + tie else by_texture
 
     def _by_texture(self, signals: Ints, known: Ints) -> Division:
         divide = partial(self.divider.divide, reweigh=discount_drift)
@@ -77,12 +86,21 @@ class Search:
             stride = max(stride // 4, 1)
 
     def _by_laws(self, evidence: Evidence, hint: Ints, rival: float) -> Division:
+        """Jumps follow no law, and would outweigh the steps that do. So they are left out."""
+        for _ in range(_RESTARTS):
+            found = self._best_laws(evidence, hint, rival)
+            if (kept := ~found.jumps).all():
+                break
+            evidence, hint = replace(evidence.subset(kept), known=evidence.known[kept]), hint[kept]
+        return found
+
+    def _best_laws(self, evidence: Evidence, hint: Ints, rival: float) -> Division:
         """Sharp laws have many local optima, so search again if they leave the rival behind."""
         divide = partial(self.divider.divide, evidence)
         best = divide(hint, _ROOM // 2, promising=lambda found: _merit(found) > rival / 2)
         # A poor optimum leaves more than noise, so it is given a little credit all the same.
         hopeful = best.path.any() and max(_merit(best), best.gain / 4) > 1.2 * rival
-        for _ in range(_RESTARTS if hopeful else 0):
+        for _ in range(_RESTARTS if hopeful and not best.jumps.any() else 0):
             again = divide(evidence.known, best.path.max() + 4, promising=lambda _: False)
             agreed = abs(again.value - best.value) < _AGREEMENT
             best = max(best, again, key=lambda division: division.value)

@@ -51,7 +51,7 @@ def texture(standard: Steps, signals: Ints, stride: int, known: Ints) -> Evidenc
     ridges = np.full((1, len(order)), 0.5)
     weights[0], blur[0], ridges[0, 0] = 0, 0, 0.01
     coupling = np.where(lens.signal[:, None] == lens.signal, 1.0, _COUPLING)
-    prior = Prior(weights, ridges, blur, coupling, tails=3.0)
+    prior = Prior(weights, ridges, blur, coupling, charged=weights == 0, tails=3.0)
     first = breaks(standard, rows, stride)
     return Evidence(lens, stride, rows, first, known[rows], features, prior, TEMPERAMENT)
 

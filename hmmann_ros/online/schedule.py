@@ -37,7 +37,7 @@ class Schedule:
         if not self._learned:
             return self._since >= _FIRST * self._rate and self._seen >= _FIRST * self._rate / 4
         enough = max(_UNFAMILIAR * self._rate, 2 * LEAST_STEPS)
-        outgrown = self._learned < self._capacity * 0.75 and self._seen >= 2 * self._learned
+        outgrown = self._learned < self._capacity / 4 and self._seen >= 2 * self._learned
         return outgrown or max(self._unfamiliar, self._surprising) >= enough
 
     def began(self) -> None:

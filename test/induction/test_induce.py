@@ -5,6 +5,7 @@ from support.series import ari, cart
 
 import hmmann_ros
 from benchmarks.functions import four_functions, two_functions
+from benchmarks.worlds.motions import WORLDS, perform
 from hmmann_ros import HmmannError
 
 SEEDS = range(9001, 9006)
@@ -28,6 +29,20 @@ def test_a_channel_of_noise_does_not_hide_the_functions():
     noise = np.random.default_rng(0).normal(size=(582, 1))
     scores = [ari(truth, labels(np.hstack([y, noise]))) for y, truth in map(four_functions, SEEDS)]
     assert np.median(scores) > 0.85
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_finds_three_behaviours_and_knows_them_in_another_run(world):
+    model = hmmann_ros.fit(*perform(world, 9001)[:2])
+    y, u, behaviour = perform(world, 9002)
+    assert len(model.concepts) == 3
+    assert ari(behaviour, model.segment(y, u).concept) > 0.9
+
+
+@pytest.mark.parametrize("memory", [0.8, 0.95])
+def test_filtered_noise_is_one_concept(memory):
+    y = lfilter([1], [1, -memory], np.random.default_rng(1).normal(size=(3000, 8)), axis=0)
+    assert set(labels(y)) == {1}
 
 
 def test_tells_regimes_that_differ_only_in_their_memory():

@@ -4,6 +4,7 @@ from support.series import ari, cart, live, purity
 
 import hmmann_ros
 from benchmarks.functions import two_functions
+from benchmarks.worlds.motions import camera, motors, perform
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.online import improve, learner
 from hmmann_ros.online.segmenter import Segmenter
@@ -80,6 +81,16 @@ def test_drift_makes_no_new_concept(taught):
     heard = live(segmenter, y, u)
     assert ids(segmenter.model) == ids(taught)
     assert ari(behaviour[-2000:], heard.concept[-2000:]) > 0.95
+
+
+@pytest.mark.parametrize("world", [motors, camera])
+def test_a_refit_takes_neither_drift_nor_transients_for_new_concepts(world):
+    model = hmmann_ros.fit(*perform(world, 9001)[:2], schema=SCHEMA)
+    y, u, _ = perform(world, 9002)
+    segmenter = Segmenter(SCHEMA, model, rate=10)
+    live(segmenter, y + np.linspace(0, y.std(axis=0) / 2, len(y)), u)
+    segmenter.relearn()
+    assert ids(segmenter.model) == ids(model)
 
 
 @pytest.mark.parametrize("noise", [0, 1])
