@@ -9,12 +9,14 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Ints
 from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, runs
 from hmmann_ros.hmm.filter import forward
+from hmmann_ros.induction.credibility import CREDIBLE, credibility
 from hmmann_ros.induction.evidence import Evidence, compact, mean_runs
 from hmmann_ros.induction.grow import grow
 from hmmann_ros.induction.lineage import reunited
 from hmmann_ros.induction.reduce import reduce
 
 MOST_CONCEPTS = 64
+_MORE_DETAIL = (1.25, 1.6, 2.0)
 _LASTING = 1 / 3
 _JUMP_STEPS, _JUMP_SHARE = 7, 1 / 6
 """A state of jumps has runs under this many steps, and under this share of the usual run."""
@@ -85,7 +87,7 @@ class Divider:
         while True:
             fine = grow(evidence, fine, min(most, MOST_CONCEPTS), self.random)
             weighed = reweigh(evidence, fine)
-            path, value = reduce(weighed, weighed.refine(fine, 3), self.detail)
+            path, value = self._reduce(weighed, weighed.refine(fine, 3))
             path = compact(reunited(path, evidence.known, evidence.first))
             found = Division(weighed, by_appearance(path), value)
             if path.max() + 2 < most or most >= MOST_CONCEPTS or not promising(found):
@@ -93,6 +95,14 @@ class Divider:
             most *= 2
         by_chance = evidence.allows(path, 0 * path) and not _persists(weighed, path)
         return found._replace(path=0 * path) if by_chance else found
+
+    def _reduce(self, evidence: Evidence, fine: Ints) -> tuple[Ints, float]:
+        """The price guards against a poor model. It yields to states that leave only noise."""
+        usual = reduce(evidence, fine, self.detail)
+        if credibility(evidence, usual[0]) > CREDIBLE or credibility(evidence, fine) <= CREDIBLE:
+            return usual
+        finer = (reduce(evidence, fine, self.detail * more) for more in _MORE_DETAIL)
+        return next((each for each in finer if credibility(evidence, each[0]) > CREDIBLE), usual)
 
 
 def _gain(evidence: Evidence, path: Ints) -> float:

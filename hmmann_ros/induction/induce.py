@@ -82,5 +82,5 @@ def check_size(steps: Steps) -> None:
         raise HmmannError(f"{signals} signals are too many. Choose at most {MOST_SIGNALS}.")
     if (seen := np.count_nonzero(steps.seen)) < LEAST_STEPS:
         raise HmmannError(
-            f"Only {seen} steps have a predicted value. Learning needs at least {LEAST_STEPS}."
+            f"Learning needs at least {LEAST_STEPS} steps with a predicted value, not {seen}."
         )

@@ -7,7 +7,7 @@ Their likelihood can be believed in full, but only if it leaves nothing but nois
 import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.induction.correlation import correlation_time, running_sum, windows
+from hmmann_ros.induction.correlation import correlation_time, windows
 from hmmann_ros.induction.evidence import Evidence, Temperament
 from hmmann_ros.induction.fitting import OFF, Prior
 from hmmann_ros.induction.sample import breaks, normalise, plain_lens, sample_rows
@@ -19,8 +19,6 @@ _LEAST_ROWS = 40
 _MOST_SIGNALS, _MOST_CURVED_SIGNALS = 12, 5
 _ROWS_PER_SIGNAL = 100
 _HARMONICS, _MOST_BANKS = 32, 2
-_TREND = 300
-"""Steps over which drift is taken out of the errors."""
 _KINDS = (
     (1.0, OFF, OFF),  # gently linear
     (0.01, OFF, OFF),  # steeply linear
@@ -29,8 +27,8 @@ _KINDS = (
     (0.01, OFF, 0.01),  # curved a lot
 )
 """Ridges on the values, the lags and the cosines. Each state takes the kind that suits it."""
-_SMOOTH, _WHITE = 1.6, 1.6
-"""Correlation times: of changes that are oversampled, and of errors that pass for noise."""
+_SMOOTH = 1.6
+"""The correlation time of changes that are oversampled."""
 
 
 def laws(standard: Steps, signals: Ints, known: Ints, strata: Ints) -> Evidence | None:
@@ -81,23 +79,6 @@ def _prior(lens: Lens, targets: int) -> Prior:
     weights, coupling = is_target.astype(float), np.ones((len(is_lag), len(is_lag)))
     charged = np.ones(len(is_lag), dtype=bool)
     return Prior(weights, np.array(ridges), 3e-5 * weights, coupling, charged, tails=7.0)
-
-
-def credibility(evidence: Evidence, path: Ints) -> float:
-    """1 if neither the errors nor their sizes say anything of the next ones, falling to 0."""
-    errors = evidence.errors(path)[:, evidence.prior.weights > 0]
-    for state in range(path.max() + 1):
-        own = errors[path == state]
-        own -= _trend(own)  # A sensor's slow drift does not make a law wrong.
-        errors[path == state] = own / (_trend(np.abs(own)) + 1e-6)
-    errors = errors.clip(-4, 4)
-    time = (correlation_time(errors) + correlation_time(np.abs(errors))).max() / 2
-    chance = 3 / np.sqrt(len(path))
-    return float(np.interp(time - chance, [1, _WHITE], [1, 0]))
-
-
-def _trend(series: Floats) -> Floats:
-    return running_sum(series, _TREND) / running_sum(np.ones((len(series), 1)), _TREND)
 
 
 def _misfit(inputs: Floats, targets: Floats) -> Floats:

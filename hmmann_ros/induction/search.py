@@ -8,10 +8,11 @@ import numpy as np
 
 from hmmann_ros.arrays import Ints
 from hmmann_ros.induction.correlation import correlation_time
+from hmmann_ros.induction.credibility import CREDIBLE, credibility
 from hmmann_ros.induction.division import Divider, Division, by_appearance
 from hmmann_ros.induction.evidence import Evidence
 from hmmann_ros.induction.labelling import Labelled
-from hmmann_ros.induction.laws import credibility, laws
+from hmmann_ros.induction.laws import laws
 from hmmann_ros.induction.reduce import reduce
 from hmmann_ros.induction.sample import distinct_signals
 from hmmann_ros.induction.texture import discount_drift, local_time, most_rows, texture
@@ -65,7 +66,7 @@ class Search:
         by_laws, trust = self.label(lawful), credibility(lawful.evidence, lawful.path)
         joined, tie = textured.within(by_laws.path), _TIE * textured.gain
         missed_by_laws = joined.loss_under(by_laws.path)
-        if missed_by_laws < tie and trust > 0.5:  # Then texture's other states are transients.
+        if missed_by_laws < tie and trust > CREDIBLE:  # Then texture's other states are transients.
             path, value = reduce(textured.evidence, joined.path, self.divider.detail)
             if textured.evidence.allows(textured.path, path):
                 by_texture = self.label(Division(textured.evidence, by_appearance(path), value))

@@ -144,8 +144,8 @@ def test_concepts_say_what_sets_them_apart():
     ("y", "options", "message"),
     [
         (np.zeros((3, 1)), {}, "at least 10"),
-        (np.full((99, 1), np.nan), {}, "Only 0 steps"),
-        ([], {}, "Only 0 steps"),
+        (np.full((99, 1), np.nan), {}, "value, not 0"),
+        ([], {}, "value, not 0"),
         (np.zeros((20, 300)), {}, "at most 256"),
         (np.zeros((20, 0)), {}, "no signal"),
         (np.zeros((20, 2, 2)), {}, "T x d"),
@@ -173,3 +173,14 @@ def test_a_spike_is_not_a_segment():
     y = np.tile(y, 5) + np.random.default_rng(0).normal(0, 0.02, (1500, 10))
     y[25::100] = y[truth == 0][0]
     assert np.count_nonzero(np.diff(labels(y))) == np.count_nonzero(np.diff(truth))
+
+
+def test_plain_states_are_found_among_many_signals():
+    random, truth = np.random.default_rng(0), np.arange(3000) // 75 % 4
+    y = random.normal(0, 0.7, (4, 60))[truth] + random.normal(size=(3000, 60))
+    assert ari(truth, labels(y)) > 0.98
+
+
+def test_a_signal_without_noise_is_ordinary():
+    truth = np.arange(3000) // 75 % 3
+    assert ari(truth, labels(np.sin(np.array([0.15, 0.4, 0.9])[truth].cumsum()))) > 0.9
