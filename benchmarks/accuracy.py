@@ -48,7 +48,7 @@ def motions(run: Run) -> None:
         ]
         if run.peers:
             signals = y if u is None else np.hstack([y, u])
-            peers = hmmlearn(signals, "full", range(3, 4)), dynamax(signals, 3)
+            peers = hmmlearn(signals, "diag", range(3, 4)), dynamax(signals, 3)
             aris += [adjusted_rand_score(truth, labels) for labels in peers]
         return [len(model.concepts), *aris]
 
@@ -57,7 +57,7 @@ def motions(run: Run) -> None:
         right = f"{np.count_nonzero(each[:, 0] == 3)} of {len(each)}"
         return world.__name__, right, *np.median(each[:, 1:], axis=0)
 
-    peers = ["hmmlearn full, told the count", PEERS[-1]] * run.peers
+    peers = PEERS[2:] * run.peers
     header = ["World", "Count right", "Hindsight", "Another run", *peers]
     table("Three behaviours of made-up robots: median ARI", header, map(row, WORLDS))
 

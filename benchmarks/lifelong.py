@@ -22,7 +22,7 @@ from hmmann_ros.online.segmenter import Segmenter
 
 RATE = 10
 SCHEMA = Schema(("vis_a_x", "vis_a_y"), ("trans_vel", "rot_vel"), rate=RATE)
-SEEDS = range(9101, 9111)
+SEEDS = range(9201, 9211)
 
 
 class Heard(NamedTuple):

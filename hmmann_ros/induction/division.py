@@ -18,8 +18,8 @@ from hmmann_ros.induction.reduce import reduce
 MOST_CONCEPTS = 64
 _MORE_DETAIL = (1.25, 1.6, 2.0)
 _LASTING = 1 / 3
-_JUMP_STEPS, _JUMP_SHARE = 7, 1 / 6
-"""A state of jumps has runs under this many steps, and under this share of the usual run."""
+_BRIEF = 1 / 6
+_JUMP_STEPS = 7
 
 
 class Division(NamedTuple):
@@ -58,10 +58,8 @@ class Division(NamedTuple):
 
     @property
     def jumps(self) -> Bools:
-        """The steps of states that only collect discontinuities, far briefer than the rest."""
-        lengths = mean_runs(self.path)[self.path]
-        brief: Bools = lengths < min(_JUMP_STEPS, _JUMP_SHARE * np.median(lengths))
-        return brief
+        """The steps of states that only collect discontinuities."""
+        return _brief(self.path) & (mean_runs(self.path)[self.path] < _JUMP_STEPS)
 
     @property
     def mean_run(self) -> float:
@@ -72,6 +70,8 @@ class Division(NamedTuple):
 class Divider:
     detail: float
     random: np.random.Generator
+    settled: int = 0
+    """See `Past`."""
 
     def divide(
         self,
@@ -88,7 +88,8 @@ class Divider:
             fine = grow(evidence, fine, min(most, MOST_CONCEPTS), self.random)
             weighed = reweigh(evidence, fine)
             path, value = self._reduce(weighed, weighed.refine(fine, 3))
-            path = compact(reunited(path, evidence.known, evidence.first))
+            settled = evidence.rows < self.settled
+            path = compact(reunited(path, evidence.known, evidence.first, settled))
             found = Division(weighed, by_appearance(path), value)
             if path.max() + 2 < most or most >= MOST_CONCEPTS or not promising(found):
                 break
@@ -102,7 +103,14 @@ class Divider:
         if credibility(evidence, usual[0]) > CREDIBLE or credibility(evidence, fine) <= CREDIBLE:
             return usual
         finer = (reduce(evidence, fine, self.detail * more) for more in _MORE_DETAIL)
-        return next((each for each in finer if credibility(evidence, each[0]) > CREDIBLE), usual)
+        credible = next((f for f in finer if credibility(evidence, f[0]) > CREDIBLE), usual)
+        return usual if _brief(credible[0]).any() else credible  # Those would be transients.
+
+
+def _brief(path: Ints) -> Bools:
+    """The steps of states whose runs are far shorter than most steps' are."""
+    lengths = mean_runs(path)[path]
+    return np.asarray(lengths < _BRIEF * np.median(lengths))
 
 
 def _gain(evidence: Evidence, path: Ints) -> float:

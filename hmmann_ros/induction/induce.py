@@ -50,7 +50,7 @@ def induce(
     scaling, standard = clean(steps)
 
     progress("finding concepts")
-    divider = Divider(detail, random)
+    divider = Divider(detail, random, past.settled)
     search = Search(standard, divider, lambda found: label(found, scaling, steps, patience))
     core, path, partial = search.run(past.concept)
     for _ in range(_SECOND_LOOKS if partial else 0):

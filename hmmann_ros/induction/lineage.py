@@ -10,7 +10,7 @@ from hmmann_ros.hmm.chain import runs
 
 _OPENING = 1 / 3
 """The share of a run that may be a transient: the way there from the run before."""
-_MOSTLY = 0.85
+_SOME, _MOSTLY = 0.25, 0.85
 
 
 class Past(NamedTuple):
@@ -19,6 +19,8 @@ class Past(NamedTuple):
     concept: Ints
     """T: each step's concept in that model, or 0."""
     next_id: int = 1
+    settled: int = 0
+    """How many of the first steps that model was induced from, if they were enough to rely on."""
 
 
 def overlap(path: Ints, known: Ints) -> Ints:
@@ -37,7 +39,7 @@ def count_wronged(path: Ints, known: Ints) -> int:
     return len(heirs) - len(set(heirs)) + int(swamped)
 
 
-def reunited(path: Ints, known: Ints, first: Bools) -> Ints:
+def reunited(path: Ints, known: Ints, first: Bools, settled: Bools) -> Ints:
     """Give known concepts back the states that split off from them, but are no new behaviour."""
     shared, path = overlap(path, known), path.copy()
     heirs = shared.argmax(axis=1)
@@ -48,8 +50,9 @@ def reunited(path: Ints, known: Ints, first: Bools) -> Ints:
         if parent == 0 or state in heirs[1:][shared[1:].any(axis=1)]:
             continue
         own = path == state
+        nothing_new = settled[own].mean() > _SOME and np.mean(known[own] == 0) < _SOME
         transient = _visits(own) > 1 and opening[own].mean() > _MOSTLY
-        if transient or _drifted(own, path == heirs[parent]):
+        if nothing_new or transient or _drifted(own, path == heirs[parent]):
             path[own] = heirs[np.where(known[own] > 0, known[own], parent)]
     return path
 

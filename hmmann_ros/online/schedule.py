@@ -6,11 +6,13 @@ from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.induction.induce import LEAST_STEPS
 
 _FIRST = 20
-"""Seconds of experience for the first model. There is another each time that they double."""
+"""Seconds of experience for the first model. Until it is mature, it is due as they double."""
 _UNFAMILIAR = 12
 """Seconds of unfamiliar steps."""
-_SURPRISING, _USUAL_SURPRISES = 2.0, 0.1
-"""Steps over this surprise count as unfamiliar too, where they are more than this share."""
+_SURPRISING, _USUAL_SHARE = 1.0, 0.03
+"""A batch mostly over this surprise counts as unfamiliar too, where more than this share do.
+
+That finds a new behaviour which a broad concept takes for its own."""
 _REST, _LONGEST_REST = 5, 600
 """Seconds between inductions. They double while inductions find nothing new."""
 
@@ -27,8 +29,14 @@ class Schedule:
         self._seen += int(seen.sum())
         self._since += len(seen)
         self._unfamiliar += int(unfamiliar.sum())
-        excess = np.count_nonzero(surprise > _SURPRISING) - _USUAL_SURPRISES * int(seen.sum())
+        surprising = np.mean(surprise > _SURPRISING) >= 0.75
+        excess = (surprising - _USUAL_SHARE) * int(seen.sum())
         self._surprising = max(self._surprising + excess, 0)
+
+    @property
+    def mature(self) -> bool:
+        """Whether the last induction had experience enough that only news calls for another."""
+        return self._learned >= self._capacity / 4
 
     @property
     def due(self) -> bool:
@@ -37,7 +45,7 @@ class Schedule:
         if not self._learned:
             return self._since >= _FIRST * self._rate and self._seen >= _FIRST * self._rate / 4
         enough = max(_UNFAMILIAR * self._rate, 2 * LEAST_STEPS)
-        outgrown = self._learned < self._capacity / 4 and self._seen >= 2 * self._learned
+        outgrown = not self.mature and self._seen >= 2 * self._learned
         return outgrown or max(self._unfamiliar, self._surprising) >= enough
 
     def began(self) -> None:

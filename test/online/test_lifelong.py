@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from support.series import ari, cart, live, purity
@@ -57,6 +59,24 @@ def test_a_fourth_behaviour_gets_a_new_id_and_the_others_keep_theirs(taught, tmp
     assert ids(segmenter.model) == [*ids(taught), taught.next_id]
     assert kept(taught, segmenter.model) > 0.97
     assert segmenter.model.label(1) == "first"
+
+
+def test_a_new_behaviour_that_a_broad_concept_takes_for_its_own_gets_an_id():
+    sim = pytest.importorskip("hmmann_ros.sim")
+    three, segmenter = ["approach", "parked", "back_away"], Segmenter(SCHEMA, rate=10)
+    simulator = sim.Simulator(9101, behaviours=three)
+    before = sim.Run.of(islice(simulator, 3000))
+    live(segmenter, before.y, before.u)
+    old = segmenter.model
+    simulator.allow([*three, "push"])
+    after = sim.Run.of(islice(simulator, 3000))
+    concept = live(segmenter, after.y, after.u).concept
+    assert (
+        np.mean(concept[after.behaviour == sim.BEHAVIOURS.index("push")][-100:] >= old.next_id)
+        > 0.9
+    )
+    then, now = (model.segment(before.y, before.u).concept for model in (old, segmenter.model))
+    assert np.mean(then == now) > 0.9
 
 
 def test_a_model_from_fit_goes_on_learning_without_forgetting():
