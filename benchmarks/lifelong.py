@@ -22,7 +22,7 @@ from hmmann_ros.online.segmenter import Segmenter
 
 RATE = 10
 SCHEMA = Schema(("vis_a_x", "vis_a_y"), ("trans_vel", "rot_vel"), rate=RATE)
-SEEDS = range(9201, 9211)
+SEEDS = range(9301, 9311)
 
 
 class Heard(NamedTuple):
@@ -87,7 +87,7 @@ def drift() -> Table:
     drifts = {"offset 120 px": {"offset_drift": 0.1}, "gain 48%": {"gain_drift": 0.0004}}
     for name, options in drifts.items():
         rows: dict[bool, list[tuple[float, ...]]] = {True: [], False: []}
-        for seed in SEEDS[:3]:
+        for seed in SEEDS[:5]:
             taught, run = sim.record(seed, 600), sim.record(seed + 100, 1200, **options)
             model, last = hmmann_ros.fit(taught.y, taught.u, schema=SCHEMA), slice(-4000, None)
             for learn, results in rows.items():

@@ -53,7 +53,7 @@ def measure(seed: int, method: str = "default") -> Result:
 def main() -> None:
     table = Table("Method", "Seed", "States", "Same kind", "Other kinds", "Kind recognised")
     for method in ("default", "paper"):
-        for seed in range(3):
+        for seed in range(9001, 9004):
             states, *shares = measure(seed, method)
             table.add_row(method, str(seed), str(states), *(f"{share:.2f}" for share in shares))
     Console().print(table)

@@ -20,7 +20,7 @@ class Past(NamedTuple):
     """T: each step's concept in that model, or 0."""
     next_id: int = 1
     settled: int = 0
-    """How many of the first steps that model was induced from, if they were enough to rely on."""
+    """How many of the first steps have kept their concepts for too long to be divided anew."""
 
 
 def overlap(path: Ints, known: Ints) -> Ints:
@@ -63,8 +63,11 @@ def _visits(steps: Bools) -> int:
 
 def _drifted(steps: Bools, others: Bools) -> bool:
     """Different behaviours take turns. One that gives way to the other for good has drifted."""
-    turns = np.count_nonzero(np.diff(steps[steps | others]))
-    return bool(2 * turns <= min(_visits(steps), _visits(others)))
+    both = steps[steps | others]
+    start, end = np.quantile(np.flatnonzero(both), [0.05, 0.95]).astype(int)
+    return min(_visits(steps), _visits(others)) > 1 and bool(
+        both[start : end + 1].mean() > 1 - _SOME
+    )
 
 
 def inherit_ids(path: Ints, past: Past, states: int) -> list[int]:

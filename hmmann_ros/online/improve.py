@@ -13,6 +13,7 @@ from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.signatures import ALARM
 from hmmann_ros.model.steps import Steps
 from hmmann_ros.online.adaptation import Adapter
+from hmmann_ros.online.inheritance import with_networks_of
 
 _EXPERIENCED = 1500
 
@@ -38,11 +39,24 @@ def improve(lesson: Lesson) -> Induced | None:
     induced = induced._replace(model=adapter.applied_to(induced.model))
     if present is None:
         return induced
+    induced = induced._replace(model=_best_of_both(present, induced, steps))
     gains = _explanation(induced.model, steps) - _explanation(present, steps)
-    if not len(gains):
+    if not len(gains := gains[~np.isnan(gains)]):
         return None
     # Two models that differ by chance alone explain the steps equally well.
     return induced if gains.mean() >= -2 * gains.std() / np.sqrt(len(gains)) else None
+
+
+def _best_of_both(present: Model, induced: Induced, steps: Steps) -> Model:
+    """Training has its luck, so a concept keeps its present network if that is the better one."""
+    fresh = induced.model
+    if present.core.networks.units.shape[1:] != fresh.core.networks.units.shape[1:]:
+        return fresh  # The paper's method has other networks.
+    known = {c.id for c in present.concepts} & {c.id for c in fresh.concepts}
+    heir = with_networks_of(present, known, fresh)
+    gains = _explanation(heir, steps) - _explanation(fresh, steps)
+    better = [id_ for id_ in known if np.nansum(gains[induced.concept == id_]) > 0]
+    return with_networks_of(present, better, fresh)
 
 
 def _explanation(model: Model, steps: Steps) -> Floats:
@@ -50,5 +64,5 @@ def _explanation(model: Model, steps: Steps) -> Floats:
     result, scaling = trace(model.core, steps), model.core.scaling
     present = ~np.isnan(steps.values[:, : steps.predicted])
     units = present @ np.log(scaling.scale * scaling.pace)[: steps.predicted]
-    explanation: Floats = result.log_density - units - ALARM * (result.state == 0)
-    return explanation[~np.isnan(result.surprise)]
+    explanation = result.log_density - units - ALARM * (result.state == 0)
+    return np.where(np.isnan(result.surprise), np.nan, explanation)

@@ -50,11 +50,11 @@ class Learner:
             self._buffer.restore(model)
         self._chronicle = Chronicle(model)
         self._schedule = Schedule(self.rate, self._buffer.added, self._buffer.capacity)
-        self._settled = self._buffer.added
-        """Steps with a lower serial number have been divided among concepts for good."""
+        self._divided = self._buffer.added
+        """The serial number of the first step that no induction has had the last word on."""
         self._adapter: Adapter | None = None
         self._job: tuple[Future[Any], Callable[[Any], None]] | None = None
-        self._inducing = self._wanted = False
+        self._inducing = self._wanted = self._requested = False
         self.inductions = 0
         self.error = ""
 
@@ -78,7 +78,7 @@ class Learner:
 
     def request_induction(self) -> None:
         check_size(self._buffer.steps(self._buffer.contents()))
-        self._wanted, self._settled = True, 0
+        self._wanted = self._requested = True
 
     def rename(self, concepts: Mapping[int, str], routines: Mapping[int, str]) -> None:
         if self.current:
@@ -114,19 +114,25 @@ class Learner:
         experience = self._buffer.contents()
         model = replace(self.current.model, sections={}) if self.current else None
         steps = self._buffer.steps(experience)
-        settled = int(np.count_nonzero(experience.serial < self._settled)) * self._schedule.mature
-        past = Past(experience.concept, model.next_id if model else 1, settled)
+        past = Past(experience.concept, model.next_id if model else 1, self._settled(experience))
         lesson = Lesson(steps, past, self.schema, model, self.detail, self.seed)
-        self._inducing, self._wanted = True, False
+        self._inducing, self._wanted, self._requested = True, False, False
         self._schedule.began()
         self._job = self.helper.submit(improve, lesson), partial(self._take_model, experience, past)
+
+    def _settled(self, experience: Experience) -> int:
+        """How many steps a mature model has divided, or has long had no trouble with."""
+        if self._requested or not self._schedule.mature:
+            return 0
+        recent = max(self._divided, self._buffer.added - self._buffer.capacity // 2)
+        return int(np.count_nonzero(experience.serial < recent))
 
     def _take_model(self, experience: Experience, past: Past, induced: Induced | None) -> None:
         names = {c.id: c.name for c in self.current.model.concepts} if self.current else {}
         new = [c for c in induced.model.concepts if c.id not in names] if induced else []
         self._schedule.ended(fruitful=bool(new))
         if new or not past.settled:  # Otherwise, what called for it may yet prove to be new.
-            self._settled = int(experience.serial[-1]) + 1
+            self._divided = int(experience.serial[-1]) + 1
         if induced is None:
             self.log("info", "Kept the model: a new one explained the experience less well.")
             return

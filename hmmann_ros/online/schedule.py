@@ -9,7 +9,7 @@ _FIRST = 20
 """Seconds of experience for the first model. Until it is mature, it is due as they double."""
 _UNFAMILIAR = 12
 """Seconds of unfamiliar steps."""
-_SURPRISING, _USUAL_SHARE = 1.0, 0.03
+_SURPRISING, _USUAL_SHARE = 1.3, 0.03
 """A batch mostly over this surprise counts as unfamiliar too, where more than this share do.
 
 That finds a new behaviour which a broad concept takes for its own."""
@@ -28,7 +28,8 @@ class Schedule:
     def observe(self, seen: Bools, unfamiliar: Bools, surprise: Floats) -> None:
         self._seen += int(seen.sum())
         self._since += len(seen)
-        self._unfamiliar += int(unfamiliar.sum())
+        if unfamiliar.mean() >= 0.5:  # Fewer are a flicker at a switch.
+            self._unfamiliar += int(unfamiliar.sum())
         surprising = np.mean(surprise > _SURPRISING) >= 0.75
         excess = (surprising - _USUAL_SHARE) * int(seen.sum())
         self._surprising = max(self._surprising + excess, 0)
