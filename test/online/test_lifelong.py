@@ -69,12 +69,10 @@ def test_a_new_behaviour_that_a_broad_concept_takes_for_its_own_gets_an_id():
     live(segmenter, before.y, before.u)
     old = segmenter.model
     simulator.allow([*three, "push"])
-    after = sim.Run.of(islice(simulator, 3000))
-    concept = live(segmenter, after.y, after.u).concept
-    assert (
-        np.mean(concept[after.behaviour == sim.BEHAVIOURS.index("push")][-100:] >= old.next_id)
-        > 0.9
-    )
+    after = sim.Run.of(islice(simulator, 6000))
+    pushing = after.behaviour == sim.BEHAVIOURS.index("push")
+    concept = live(segmenter, after.y, after.u).concept[pushing]
+    assert np.mean(concept[-200:] >= old.next_id) > 0.9
     then, now = (model.segment(before.y, before.u).concept for model in (old, segmenter.model))
     assert np.mean(then == now) > 0.9
 
