@@ -17,9 +17,10 @@ from hmmann_ros.induction.reduce import reduce
 
 MOST_CONCEPTS = 64
 _MORE_DETAIL = (1.25, 1.6, 2.0)
-_LASTING = 1 / 3
-_BRIEF = 1 / 6
+_LASTING, _BRIEF = 1 / 3, 1 / 6
+"""A run's length, as a share: of the run that holds it, and of the usual run."""
 _JUMP_STEPS = 7
+"""A jump disturbs the predictions that have it among their lags: fewer than this many."""
 
 
 class Division(NamedTuple):

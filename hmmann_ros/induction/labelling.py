@@ -18,7 +18,10 @@ from hmmann_ros.model.steps import Steps
 from hmmann_ros.model.surprise import UNCALIBRATED
 
 _LEAST_LIMIT, _LIMIT_MARGIN = 2.5, 2.0
-_SAME, _ROAMING = 0.95, 1000
+_SAME = 0.95
+"""The share of labels that must stay when a signature does without wandering signals..."""
+_ROAMING = 1000
+"""...and how much farther those may then go before they are strays."""
 _HASTES = (0.5, 1, 2, 4, 8, 16)
 _REHEARSAL = 30_000
 _NOVELTY, _RECOVERY = 1e-4, 0.02

@@ -65,9 +65,8 @@ def _drifted(steps: Bools, others: Bools) -> bool:
     """Different behaviours take turns. One that gives way to the other for good has drifted."""
     both = steps[steps | others]
     start, end = np.quantile(np.flatnonzero(both), [0.05, 0.95]).astype(int)
-    return min(_visits(steps), _visits(others)) > 1 and bool(
-        both[start : end + 1].mean() > 1 - _SOME
-    )
+    alone = bool(both[start : end + 1].mean() > 1 - _SOME)
+    return alone and min(_visits(steps), _visits(others)) > 1
 
 
 def inherit_ids(path: Ints, past: Past, states: int) -> list[int]:

@@ -23,8 +23,9 @@ _ROOM = 12
 _RESTARTS, _AGREEMENT = 3, 3.0
 """Restarts end early when two of them come within this many nats."""
 _CONTENDER, _TIE = 0.2, 0.03
-"""Shares of texture's gain: that laws need to contend at all, and that is a tie."""
+"""Shares of texture's gain: what laws need to contend at all, and what counts as a tie."""
 _CLEARLY = 3
+"""Texture's evidence is discounted, so a nat of it outweighs this many of the laws'."""
 _PLAIN = 3.0
 """Nats a step. Plain or slow textures are near the truth, so laws must be credible from there."""
 _SHORT = 1000

@@ -6,11 +6,11 @@ from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.induction.induce import LEAST_STEPS
 
 _FIRST = 20
-"""Seconds of experience for the first model. Until it is mature, it is due as they double."""
+"""Seconds of experience for the first model. Until it is mature, there is another as they double."""
 _UNFAMILIAR = 12
 """Seconds of unfamiliar steps."""
 _SURPRISING, _USUAL_SHARE = 1.3, 0.03
-"""A batch mostly over this surprise counts as unfamiliar too, where more than this share do.
+"""A batch mostly over this surprise counts as unfamiliar too, beyond the share that is usual.
 
 That finds a new behaviour which a broad concept takes for its own."""
 _REST, _LONGEST_REST = 5, 600
