@@ -6,7 +6,7 @@ from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.induction.induce import LEAST_STEPS
 
 _FIRST = 20
-"""Seconds of experience for the first model. Until it is mature, there is another as they double."""
+"""Seconds of experience for the first model. Until it is mature, each doubling brings another."""
 _UNFAMILIAR = 12
 """Seconds of unfamiliar steps."""
 _SURPRISING, _USUAL_SHARE = 1.3, 0.03
