@@ -8,6 +8,7 @@ from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, sticky_chain
 from hmmann_ros.hmm.filter import forward
 from hmmann_ros.induction.division import Division
+from hmmann_ros.induction.evidence import compact
 from hmmann_ros.induction.pruning import idle_inputs, values_of, wandering_signals, without
 from hmmann_ros.model.hindsight import decode, trace
 from hmmann_ros.model.network import idle_networks
@@ -64,6 +65,10 @@ def _label(division: Division, scaling: Scaling, steps: Steps, patience: int) ->
 
     scores = trace(core, steps).scores
     path = decode(labelling, scores, steps)
+    used = np.isin(sampled + 1, path)
+    if used.any() and not used.all():  # A state that wins no step would be a concept in name only.
+        fewer = division._replace(evidence=evidence.subset(used), path=compact(sampled[used]))
+        return _label(fewer, scaling, steps, patience)
     chain = chain_of(path, steps.first, states)
     haste = _best_haste(chain, scores / evidence.stride, path, steps.first) / evidence.stride
     labelling = labelling._replace(chain=chain, haste=haste)

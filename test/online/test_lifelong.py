@@ -111,6 +111,16 @@ def test_a_refit_takes_neither_drift_nor_transients_for_new_concepts(world):
     assert ids(segmenter.model) == ids(model)
 
 
+def test_no_id_goes_to_a_state_that_wins_no_step():
+    sim = pytest.importorskip("hmmann_ros.sim")
+    taught, drifting = sim.record(5, 600), sim.record(105, 300, offset_drift=0.1)
+    model = hmmann_ros.fit(taught.y, taught.u, schema=SCHEMA)
+    segmenter = Segmenter(SCHEMA, model, rate=10)
+    live(segmenter, drifting.y, drifting.u)
+    assert segmenter.model.next_id == model.next_id
+    assert all(concept.share for concept in segmenter.model.concepts)
+
+
 @pytest.mark.parametrize("noise", [0, 1])
 def test_an_hour_parked_erases_nothing_and_collapses_no_variance(taught, noise):
     saved = []
