@@ -48,3 +48,15 @@ def runs(path: Ints, first: Bools) -> tuple[Ints, Ints]:
     begins[:1] = True
     starts = np.flatnonzero(begins)
     return starts, np.append(starts[1:], len(path))[: len(starts)]
+
+
+def run_lengths(path: Ints, first: Bools) -> Ints:
+    """T: the length of the run that each step is in."""
+    starts, ends = runs(path, first)
+    return np.repeat(ends - starts, ends - starts)
+
+
+def run_ages(path: Ints, first: Bools) -> Ints:
+    """T: how many steps of its run come before each step."""
+    starts, ends = runs(path, first)
+    return np.arange(len(path)) - np.repeat(starts, ends - starts)

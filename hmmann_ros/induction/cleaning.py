@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats
-from hmmann_ros.hmm.chain import runs
+from hmmann_ros.hmm.chain import run_lengths
 from hmmann_ros.model.scaling import Scaling
 from hmmann_ros.model.steps import Steps
 
@@ -42,8 +42,7 @@ def _glitches(signal: Floats, first: Bools) -> Bools:
         return np.zeros(len(signal), dtype=bool)
     low, high = np.nanquantile(signal, [0.05, 0.95])
     far = (signal < low - 3 * (high - low)) | (signal > high + 3 * (high - low))
-    starts, ends = runs(far.astype(np.int64), first)
-    brief: Bools = far & np.repeat(ends - starts <= _LONGEST_GLITCH, ends - starts)
+    brief: Bools = far & (run_lengths(far.astype(np.int64), first) <= _LONGEST_GLITCH)
     if not brief.any():
         return brief
     kept = signal[~brief]  # What rare behaviour shows to be possible is no glitch.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Ints
-from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, runs
+from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, run_lengths, runs
 from hmmann_ros.hmm.filter import forward
 from hmmann_ros.induction.credibility import CREDIBLE, credibility
 from hmmann_ros.induction.evidence import Evidence, compact, mean_runs
@@ -52,8 +52,7 @@ class Division(NamedTuple):
         other, lasting = np.maximum(labels[self.evidence.rows], 0), self.path.copy()
         for start, end in zip(*runs(other, self.evidence.first), strict=True):
             own = lasting[start:end]
-            starts, ends = runs(own, self.evidence.first[start:end])
-            passing = np.repeat(ends - starts, ends - starts) < _LASTING * len(own)
+            passing = run_lengths(own, self.evidence.first[start:end]) < _LASTING * len(own)
             own[passing] = np.bincount(own).argmax()
         return self._replace(path=compact(other * (lasting.max() + 1) + lasting))
 
@@ -84,12 +83,11 @@ class Divider:
     ) -> Division:
         """Grow to `room` states past `start`, then reduce. If nearly all stay, grow further."""
         fine = evidence.refine(start, 2)
-        most = fine.max() + room
+        most, settled = fine.max() + room, evidence.rows < self.settled
         while True:
             fine = grow(evidence, fine, min(most, MOST_CONCEPTS), self.random)
             weighed = reweigh(evidence, fine)
             path, value = self._reduce(weighed, weighed.refine(fine, 3))
-            settled = evidence.rows < self.settled
             path = compact(reunited(path, evidence.known, evidence.first, settled))
             found = Division(weighed, by_appearance(path), value)
             if path.max() + 2 < most or most >= MOST_CONCEPTS or not promising(found):

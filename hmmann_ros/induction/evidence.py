@@ -54,8 +54,8 @@ class Evidence:
     def subset(self, chosen: Bools) -> "Evidence":
         pieces = np.cumsum(self.first)[chosen]
         first = np.diff(pieces, prepend=-1) != 0
-        rows = self.rows[chosen]
-        return replace(self, rows=rows, first=first, known=0 * rows, features=self.features[chosen])
+        rows, known = self.rows[chosen], self.known[chosen]
+        return replace(self, rows=rows, first=first, known=known, features=self.features[chosen])
 
     def allows(self, before: Ints, after: Ints) -> bool:
         """No move may merge known concepts, or turn one into something else."""

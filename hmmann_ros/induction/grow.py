@@ -1,6 +1,7 @@
 """Add states for as long as they raise the evidence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,8 @@ def _split(
 ) -> Ints:
     """The best way found to make two states of one, or else `path`."""
     inside, new = path == state, path.max() + 1
-    part = evidence.subset(inside)
+    # Known concepts are guarded once the halves are back in the whole.
+    part = replace(evidence, known=0 * evidence.known).subset(inside)
     if len(part.rows) < _LEAST_SPLIT:
         return path
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Ints
-from hmmann_ros.hmm.chain import runs
+from hmmann_ros.hmm.chain import run_ages, run_lengths
 
 _OPENING = 1 / 3
 """The share of a run that may be a transient: the way there from the run before."""
@@ -43,9 +43,7 @@ def reunited(path: Ints, known: Ints, first: Bools, settled: Bools) -> Ints:
     """Give known concepts back the states that split off from them, but are no new behaviour."""
     shared, path = overlap(path, known), path.copy()
     heirs = shared.argmax(axis=1)
-    starts, ends = runs(known, first)
-    lengths = np.repeat(ends - starts, ends - starts)
-    opening = np.arange(len(path)) - np.repeat(starts, ends - starts) < _OPENING * lengths
+    opening = run_ages(known, first) < _OPENING * run_lengths(known, first)
     for state, parent in enumerate(shared.argmax(axis=0)):
         if parent == 0 or state in heirs[1:][shared[1:].any(axis=1)]:
             continue

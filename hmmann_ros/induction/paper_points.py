@@ -10,7 +10,7 @@ from scipy.special import chdtri
 
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.hmm.chain import runs
+from hmmann_ros.hmm.chain import run_ages
 from hmmann_ros.induction.cleaning import Cleaned
 from hmmann_ros.induction.examples import examples, recent_values
 
@@ -46,8 +46,7 @@ class Points(NamedTuple):
 
     def ages(self, path: Ints) -> Ints:
         """N: each point's place in its run, from 1 up to DEPTH."""
-        starts, ends = runs(path, self.first)
-        return np.minimum(np.arange(len(path)) - np.repeat(starts, ends - starts) + 1, DEPTH)
+        return np.minimum(run_ages(path, self.first) + 1, DEPTH)
 
 
 def _noise_limit(inputs: Floats, targets: Floats) -> float:

@@ -1,7 +1,7 @@
 """Find the concepts through each lens, and keep the lens that the data bears out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -93,7 +93,7 @@ class Search:
             found = self._best_laws(evidence, hint, rival)
             if (kept := ~found.jumps).all():
                 break
-            evidence, hint = replace(evidence.subset(kept), known=evidence.known[kept]), hint[kept]
+            evidence, hint = evidence.subset(kept), hint[kept]
         return found
 
     def _best_laws(self, evidence: Evidence, hint: Ints, rival: float) -> Division:
