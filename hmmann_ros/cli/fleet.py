@@ -11,10 +11,10 @@ from typing import NamedTuple
 from joblib import Parallel, delayed, parallel_config
 
 import hmmann_ros
-from hmmann_ros.cli.console import counted, one_line, say
+from hmmann_ros.cli.console import counted, say
 from hmmann_ros.cli.learning import named
 from hmmann_ros.cli.options import Options
-from hmmann_ros.errors import HmmannError
+from hmmann_ros.errors import HmmannError, one_line
 from hmmann_ros.recordings.files import is_bag, replacing, whole
 from hmmann_ros.recordings.labelled import label
 from hmmann_ros.recordings.output import Output

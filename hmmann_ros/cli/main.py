@@ -5,7 +5,7 @@ import sys
 import typer
 
 from hmmann_ros.cli.compare import compare
-from hmmann_ros.cli.console import one_line, say
+from hmmann_ros.cli.console import say
 from hmmann_ros.cli.demo import demo
 from hmmann_ros.cli.fit import fit
 from hmmann_ros.cli.generate import generate
@@ -14,7 +14,7 @@ from hmmann_ros.cli.replay import replay
 from hmmann_ros.cli.report import report
 from hmmann_ros.cli.run import run
 from hmmann_ros.cli.segment import segment
-from hmmann_ros.errors import HmmannError
+from hmmann_ros.errors import HmmannError, one_line
 
 app = typer.Typer(
     help="Tell what a robot is doing, without labelled data.",

@@ -3,8 +3,7 @@
 import sys
 from importlib import import_module
 
-from hmmann_ros.cli.console import one_line
-from hmmann_ros.errors import HmmannError
+from hmmann_ros.errors import HmmannError, one_line
 from hmmann_ros.nodes.extras import needing_extras
 
 
