@@ -217,8 +217,8 @@ def test_a_file_at_another_rate_than_the_models_is_told_so(read):
 
 def test_columns_are_chosen_and_renamed_in_any_letter_case(read):
     assert read(CLEAN, given=["FORCE"], rate=10).schema == Schema(("speed",), ("FORCE",), rate=10)
-    assert read(CLEAN, ignore=["Speed"]).schema.names == ("force",)
-    assert read(CLEAN, predict=["v=speed"]).schema.names == ("v",)
+    assert read(CLEAN, ignore=["Speed"]).schema == Schema(("force",), rate=10, every_row=True)
+    assert read(CLEAN, predict=["v=speed"]).schema == Schema(("v",), rate=10, every_row=True)
 
 
 @pytest.mark.parametrize(
