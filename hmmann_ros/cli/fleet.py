@@ -15,10 +15,11 @@ from hmmann_ros.cli.console import counted, say
 from hmmann_ros.cli.learning import named
 from hmmann_ros.cli.options import Options
 from hmmann_ros.errors import HmmannError, one_line
-from hmmann_ros.recordings.files import is_bag, replacing, whole
+from hmmann_ros.recordings.files import is_bag, whole
 from hmmann_ros.recordings.labelled import label
 from hmmann_ros.recordings.output import Output
 from hmmann_ros.recordings.reader import read_recording
+from hmmann_ros.replacing import replacing
 
 LEDGER = ".hmmann-done.json"
 

@@ -8,7 +8,8 @@ import typer
 from hmmann_ros.cli.console import say
 from hmmann_ros.cli.options import Options, with_options
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.recordings.files import check_output, is_bag, replacing
+from hmmann_ros.recordings.files import check_output, is_bag
+from hmmann_ros.replacing import replacing
 
 
 @with_options

@@ -21,8 +21,9 @@ def report(
     """Show what the robot did, in one HTML file. Without -m, fit a model first."""
     from hmmann_ros.cli.learning import prepare
     from hmmann_ros.cli.summaries import say_written
-    from hmmann_ros.recordings.files import check_output, is_stream
+    from hmmann_ros.recordings.files import check_output
     from hmmann_ros.recordings.labelled import label
+    from hmmann_ros.replacing import is_stream
     from hmmann_ros.report import write_report
 
     check_output(output, [recording, model, options.config])

@@ -1,6 +1,5 @@
 """The file that models are kept in: a flat set of named arrays, in numpy's .npz format."""
 
-import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.replacing import replacing
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
@@ -18,19 +18,8 @@ FORMAT_VERSION = 1
 
 
 def write_archive(path: str | Path, kind: str, arrays: Arrays) -> None:
-    """Whenever the process dies or the disk fills, `path` holds the old file or the new one."""
-    path = Path(path).expanduser().resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            np.savez(file, kind=kind, format_version=FORMAT_VERSION, **arrays)  # type: ignore[arg-type]
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, kind=kind, format_version=FORMAT_VERSION, **arrays)  # type: ignore[arg-type]
 
 
 def read_archive(path: str | Path, kind: str) -> dict[str, NDArray[Any]]:

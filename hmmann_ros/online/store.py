@@ -2,17 +2,15 @@
 
 import errno
 import fcntl
-import glob
 import hashlib
 import json
 import os
-import shutil
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.replacing import keep_copy, remove_drafts
 
 Content = TypeVar("Content")
 
@@ -67,7 +65,7 @@ class Store:
         try:
             self._take_lock()
             if (version := self._version()) and (version != self._seen or not self._is_own):
-                self._keep_copy()
+                keep_copy(self.path)
                 self._seen, self._is_own = version, True  # One copy, even if saving fails.
             save(self.path)
             self._seen, self._is_own = self._version(), True
@@ -96,8 +94,7 @@ class Store:
                 "Give this one its own 'model', or set 'learn' to false."
             ) from None
         self._lock = lock
-        for draft in self.path.parent.glob(f".{glob.escape(self.path.name)}.*.part"):
-            draft.unlink()  # Left by a writer that was killed.
+        remove_drafts(self.path)
 
     def _version(self) -> tuple[int, int] | None:
         try:
@@ -105,12 +102,6 @@ class Store:
         except (FileNotFoundError, NotADirectoryError):
             return None
         return status.st_ino, status.st_mtime_ns
-
-    def _keep_copy(self) -> None:
-        copies = (self.path.with_stem(f"{self.path.stem}.original-{n}") for n in count(1))
-        partial = self.path.with_name(f".{self.path.name}.copy.part")
-        shutil.copy2(self.path, partial)
-        partial.replace(next(copy for copy in copies if not copy.exists()))
 
     def _unwritable(self, error: OSError) -> HmmannError:
         return HmmannError(

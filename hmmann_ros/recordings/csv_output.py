@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from hmmann_ros.recordings.columns import ID_COLUMNS, numeric_columns, numeric_values
-from hmmann_ros.recordings.files import replacing
 from hmmann_ros.recordings.labelled import Labelled
 from hmmann_ros.recordings.segments import Segment, segments
 from hmmann_ros.recordings.table import quoted, write_csv
+from hmmann_ros.replacing import replacing
 
 _LABEL_AT = 1 + len(ID_COLUMNS)
 _BLOCK = 5000

@@ -2,12 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.replacing import is_stream
 
 METADATA = "metadata.yaml"
 _SUFFIXES = {".csv", ".npz", ".yaml", ".html"}
@@ -58,24 +57,6 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> Non
             raise HmmannError(f"Cannot write into {folder}. Give -o another place.")
 
 
-def is_stream(path: Path) -> bool:
-    """Whether it is something like /dev/stdout, which is written to but cannot be replaced."""
-    return path.parent == Path("/dev") or path.is_fifo()
-
-
 def _identity(path: Path) -> tuple[int, int] | None:
     """The same for all of a file's names and links."""
     return ((status := path.stat()).st_dev, status.st_ino) if path.exists() else None
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only once it is complete."""
-    if is_stream(path):
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".hmmann-") as folder:
-        yield (partial := Path(folder, path.name))
-        partial.replace(path)

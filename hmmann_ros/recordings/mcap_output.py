@@ -4,6 +4,7 @@ import math
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from hmmann_ros.recordings.columns import (
     numeric_values,
     prediction_point,
 )
-from hmmann_ros.recordings.files import replacing
 from hmmann_ros.recordings.labelled import Labelled
+from hmmann_ros.replacing import replacing
 from hmmann_ros.settings import NODE_NAME
 
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
@@ -33,8 +34,8 @@ def write_mcap(path: Path, result: Labelled) -> None:
             f"{recording.path} has times that ROS cannot stamp, such as negative ones. "
             "Write a .csv file instead."
         )
-    with replacing(path) as partial:
-        folder = partial.parent / "bag"
+    with replacing(path) as partial, TemporaryDirectory() as scratch:
+        folder = Path(scratch, "bag")
         with Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
             links = {
                 topic: writer.add_connection(f"/{NODE_NAME}/{topic}", kind, typestore=_STORE)
@@ -43,7 +44,7 @@ def write_mcap(path: Path, result: Labelled) -> None:
             for time, topic, fields in _messages(result):
                 kind = TOPIC_TYPES[topic]
                 writer.write(links[topic], time, _STORE.serialize_cdr(_make(kind, *fields), kind))
-        shutil.move(folder / "bag.mcap", partial)
+        shutil.copyfile(folder / "bag.mcap", partial)
 
 
 def _messages(result: Labelled) -> Iterator[tuple[int, str, tuple[Any, ...]]]:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.csv_output import write_segments, write_steps
-from hmmann_ros.recordings.files import check_outputs, is_stream, name_of, whole
+from hmmann_ros.recordings.files import check_outputs, name_of, whole
 from hmmann_ros.recordings.labelled import Labelled
+from hmmann_ros.replacing import is_stream
 from hmmann_ros.settings import NODE_NAME
 
 

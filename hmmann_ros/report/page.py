@@ -8,8 +8,8 @@ from pathlib import Path
 from string import Template
 
 from hmmann_ros.model.model import Model
-from hmmann_ros.recordings.files import replacing
 from hmmann_ros.recordings.labelled import Labelled
+from hmmann_ros.replacing import replacing
 from hmmann_ros.report import packing
 from hmmann_ros.report.findings import findings
 from hmmann_ros.report.timeline import Timeline
