@@ -1,11 +1,13 @@
 """How loops over time are compiled."""
 
-import importlib
 import logging
-import sys
+import os
+import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any, Generic, TypeVar, cast
 
 import numba
@@ -17,28 +19,49 @@ Contents = TypeVar("Contents")
 
 # Sums may be reordered, so that they vectorise. NaN keeps its meaning: it marks missing values.
 _ARITHMETIC = {"reassoc", "contract", "arcp"}
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^from (hmmann_ros[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
+
+def _kernels_checksum() -> str:
+    """numba notices a change in a kernel's own file, but not in the files that it imports."""
+    sources = {
+        ".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts): path.read_bytes()
+        for path in _PACKAGE.rglob("*.py")
+    }
+    used = [module for module, text in sources.items() if b"kernel\ndef" in text]
+    for module in used:
+        for home, names in _IMPORT.findall(sources[module].decode()):
+            imported = {home, *(f"{home}.{name}" for name in re.findall(r"\w+", names))}
+            used += (imported & sources.keys()) - set(used)
+    return f"{zlib.crc32(b''.join(sources[module] for module in sorted(used))):08x}"
+
+
+def _cache_homes() -> Iterator[Path]:
+    if config.CACHE_DIR:
+        yield Path(config.CACHE_DIR)
+    yield _PACKAGE / "__pycache__"
+    user = os.path.expanduser("~/.cache")  # noqa: PTH111  It never raises.
+    yield Path(os.environ.get("XDG_CACHE_HOME") or user, "numba")
+    (scratch := Path(gettempdir(), f"hmmann-kernels-{os.getuid()}")).mkdir(0o700, exist_ok=True)
+    # Cached kernels are code, so no other user may have put them there.
+    if (status := scratch.lstat()).st_uid == os.getuid() and not status.st_mode & 0o022:
+        yield scratch
 
 
 def _cache_folder() -> str:
-    """numba notices a change in a kernel's own file, but not in the files of those it calls."""
-    package = Path(__file__).parent
-    shared = sorted(path for layer in ("hmm", "model") for path in (package / layer).glob("*.py"))
-    sources = b"".join(text for text in map(Path.read_bytes, shared) if b"kernel\ndef" in text)
-    return str(Path(config.CACHE_DIR or package / "__pycache__") / f"{zlib.crc32(sources):08x}")
+    """The first that can be written. With none, kernels are compiled at each start."""
+    checksum = _kernels_checksum()
+    with suppress(OSError):
+        for home in _cache_homes():
+            with suppress(OSError):
+                (folder := home / checksum).mkdir(parents=True, exist_ok=True)
+                if os.access(folder, os.W_OK):
+                    return str(folder)
+    return ""
 
 
 _CACHE = _cache_folder()
-
-
-def _skip_blas() -> None:
-    """numba would load scipy's BLAS, at 13 MB and 0.15 s, only to learn that it is there."""
-    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]
-        importlib.import_module("numba.np.arraymath")
-        del sys.modules[blas]
-
-
-_skip_blas()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -70,7 +93,7 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    options |= {"nogil": True, "cache": True}
+    options |= {"nogil": True, "cache": bool(_CACHE)}
     theirs, config.CACHE_DIR = config.CACHE_DIR, _CACHE
     compiled = numba.njit(fastmath=_ARITHMETIC, error_model="numpy", **options)(function)
     config.CACHE_DIR = theirs

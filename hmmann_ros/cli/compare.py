@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hmmann_ros.cli.console import progress, say, show_table
-from hmmann_ros.cli.options import Options, Recordings, with_options
+from hmmann_ros.cli.options import Force, Options, Recordings, with_options
 
 DistancesFile = Annotated[
     Path | None, typer.Option("-o", "--output", help="A CSV file for all the distances.")
@@ -14,17 +14,19 @@ DistancesFile = Annotated[
 
 
 @with_options
-def compare(recordings: Recordings, options: Options, output: DistancesFile = None) -> None:
+def compare(
+    recordings: Recordings, options: Options, output: DistancesFile = None, force: Force = False
+) -> None:
     """Say how differently recordings move, and which differ from the rest."""
     import numpy as np
 
     from hmmann_ros.cli.learning import read
-    from hmmann_ros.recordings.files import check_output
+    from hmmann_ros.recordings.destination import Destination
     from hmmann_ros.recordings.table import write_csv
     from hmmann_ros.structure import distances
 
     if output:
-        check_output(output, [*recordings, options.config], ".csv")
+        Destination(output, force).check([*recordings, options.config], ".csv")
     runs = read(recordings, options.request())
     names = [run.name for run in runs]
     if len(set(names)) < len(names):
@@ -35,7 +37,8 @@ def compare(recordings: Recordings, options: Options, output: DistancesFile = No
         result = distances.compare(signals, seed=options.settings.seed)
     if output:
         rows = zip(names, result.distances.round(6).tolist(), strict=True)
-        write_csv(output, ["recording", *names], ([name, *row] for name, row in rows))
+        with Destination(output, force).writing() as draft:
+            write_csv(draft, ["recording", *names], ([name, *row] for name, row in rows))
         say(f"Wrote {output}.")
 
     nearest, remoteness = result.nearest, result.remoteness

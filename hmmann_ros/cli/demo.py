@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hmmann_ros.cli.options import Force
 from hmmann_ros.nodes.extras import needing_extras
 from hmmann_ros.nodes.isolation import private_graph
 
@@ -22,13 +23,15 @@ def demo(
     output: Annotated[Path, typer.Option("-o", "--output", help="The HTML report.")] = Path(
         "hmmann-demo.html"
     ),
+    force: Force = False,
 ) -> None:
     """Watch the segmenter learn a simulated robot's behaviours, starting with no model."""
     from rich.console import Console
 
-    from hmmann_ros.recordings.files import check_output
+    from hmmann_ros.recordings.destination import Destination
 
-    check_output(output, [])
+    target = Destination(output, force)
+    target.check([], ".html")
     os.environ.update(private_graph())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So the segmenter is stopped too.
     console = Console()
@@ -38,7 +41,8 @@ def demo(
         model = Path(scratch, "model.npz")
         rehearsal = _rehearse(model, seed, 60 * minutes)
         console.print(scorecard(rehearsal.score()))
-        _write_report(rehearsal, model, output)
+        with target.writing() as draft:
+            _write_report(rehearsal, model, draft)
     console.print(f"The report is in {output}.", markup=False)
 
 

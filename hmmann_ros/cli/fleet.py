@@ -1,10 +1,9 @@
 """Labelling many recordings with one model: in parallel, each on its own, and only once."""
 
 import hashlib
-import json
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,17 +14,14 @@ from hmmann_ros.cli.console import counted, say
 from hmmann_ros.cli.learning import named
 from hmmann_ros.cli.options import Options
 from hmmann_ros.errors import HmmannError, one_line
+from hmmann_ros.recordings.destination import Destination
 from hmmann_ros.recordings.files import is_bag, whole
 from hmmann_ros.recordings.labelled import label
 from hmmann_ros.recordings.output import Output
 from hmmann_ros.recordings.reader import read_recording
-from hmmann_ros.replacing import replacing
-
-LEDGER = ".hmmann-done.json"
 
 
 class Outcome(NamedTuple):
-    file: Path
     succeeded: bool
     lines: tuple[str, ...]
 
@@ -38,20 +34,20 @@ class Job:
     output: Output
     options: Options
 
-    def run(self, path: Path, file: Path) -> Outcome:
+    def run(self, path: Path, file: Destination, recipe: str) -> Outcome:
         try:
             model = named(hmmann_ros.load(self.model), self.options.settings)
             recording = read_recording(path, self.options.request(model.schema, self.model))
-            self.output.write([file], [label(model, recording)])
+            self.output.write([file], [label(model, recording)], recipe)
         except Exception as error:  # Whatever is wrong with one recording, the others finish.
-            return Outcome(file, False, (f"Could not label {path}: {one_line(error)}",))
-        written = f"Wrote {file}: {counted(len(recording.t), 'step')}."
-        return Outcome(file, True, (*recording.notes, written))
+            return Outcome(False, (f"Could not label {path}: {one_line(error)}",))
+        written = f"Wrote {file.path}: {counted(len(recording.t), 'step')}."
+        return Outcome(True, (*recording.notes, written))
 
 
 def label_fleet(
     recordings: Sequence[Path],
-    files: Sequence[Path],
+    files: Sequence[Destination],
     model: Path,
     output: Output,
     options: Options,
@@ -62,14 +58,13 @@ def label_fleet(
     options.request(named(hmmann_ros.load(model), options.settings).schema, model)
     job = Job(model.absolute(), output, options)
     recipe = (hashlib.sha256(model.read_bytes()).digest(), output.as_segments, options)
-    marks = {f.name: _fingerprint(recipe, r) for r, f in zip(recordings, files, strict=True)}
-    ledger = output.path / LEDGER
-    done = _read_ledger(ledger)
-    work = [
-        delayed(job.run)(recording.absolute(), file.absolute())
-        for recording, file in zip(recordings, files, strict=True)
-        if not (file.exists() and done.get(file.name) == [marks[file.name], _stamp(file)])
-    ]
+    work = []
+    for recording, file in zip(recordings, files, strict=True):
+        fingerprint, entry = _fingerprint(recipe, recording), file.entry()
+        if entry is None or entry.recipe != fingerprint:
+            path = recording.absolute()
+            target = replace(file, path=file.path.absolute(), source=path)
+            work.append(delayed(job.run)(path, target, fingerprint))
     if skipped := len(recordings) - len(work):
         say(f"Skipping {counted(skipped, 'recording')} already done.")
     failures = 0
@@ -78,10 +73,6 @@ def label_fleet(
         for outcome in Parallel(workers, return_as="generator_unordered", batch_size=1)(work):
             say("\n".join(outcome.lines))
             failures += not outcome.succeeded
-            if outcome.succeeded:
-                done[outcome.file.name] = [marks[outcome.file.name], _stamp(outcome.file)]
-                with replacing(ledger) as partial:
-                    partial.write_text(json.dumps(done))
     if failures:
         raise HmmannError(
             f"{failures} of {counted(len(recordings), 'recording')} could not be labelled. "
@@ -100,12 +91,6 @@ def _fingerprint(recipe: object, recording: Path) -> str:
 def _stamp(file: Path) -> str:
     status = file.stat()
     return f"{status.st_size}@{status.st_mtime_ns}"
-
-
-def _read_ledger(ledger: Path) -> dict[str, list[str]]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads(ledger.read_bytes()))
-    return {}
 
 
 @contextmanager

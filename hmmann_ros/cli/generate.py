@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hmmann_ros.cli.console import counted, say
+from hmmann_ros.cli.options import Force
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.schema import Schema
 
@@ -33,18 +34,20 @@ def generate(
     steps: Annotated[int | None, typer.Option(help="By default, as long as a real one.")] = None,
     count: Annotated[int, typer.Option(min=1, help="Samples, each an episode.")] = 1,
     seed: Annotated[int | None, typer.Option(min=0, help="Repeats an earlier sample.")] = None,
+    force: Force = False,
 ) -> None:
     """Sample a new trajectory of a concept or a routine."""
     import numpy as np
 
     import hmmann_ros
-    from hmmann_ros.recordings.files import check_output
+    from hmmann_ros.recordings.destination import Destination
     from hmmann_ros.recordings.table import write_csv
     from hmmann_ros.structure import generation
 
     if (concept is None) == (routine is None):
         raise HmmannError("Say what to generate, with either --concept or --routine.")
-    check_output(output, [model, *map(Path, given or ())], ".csv")
+    target = Destination(output, force)
+    target.check([model, *map(Path, given or ())], ".csv")
     loaded, rng = hmmann_ros.load(model), np.random.default_rng(seed)
     supplied = _supplied(given, loaded.schema, model) if given else None
     samples = [
@@ -58,9 +61,9 @@ def generate(
         table["episode"] = np.repeat(np.arange(1, count + 1), lengths)
     values = np.vstack([np.hstack([sample.y, sample.given]) for sample in samples])
     table |= zip(loaded.schema.names, values.T, strict=True)
-    write_csv(
-        output, list(table), zip(*(column.tolist() for column in table.values()), strict=True)
-    )
+    rows = zip(*(column.tolist() for column in table.values()), strict=True)
+    with target.writing() as draft:
+        write_csv(draft, list(table), rows)
     agreement = np.average([sample.agreement for sample in samples], weights=lengths)
     say(f"Wrote {output}: {counted(sum(lengths), 'step')}, {agreement:.0%} labelled as asked.")
 

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from hmmann_ros.cli.console import say
-from hmmann_ros.cli.options import Options, with_options
+from hmmann_ros.cli.options import Force, Options, with_options
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.recordings.files import check_output, is_bag
-from hmmann_ros.replacing import replacing
+from hmmann_ros.recordings.destination import Destination
+from hmmann_ros.recordings.files import is_bag
 
 
 @with_options
@@ -20,6 +20,7 @@ def inspect(
         Path | None,
         typer.Option("-o", "--output", help="Write the signals as a parameter file for the node."),
     ] = None,
+    force: Force = False,
 ) -> None:
     """List a bag's topics and fields, a CSV file's columns, or a model's concepts."""
     from zipfile import is_zipfile
@@ -31,7 +32,7 @@ def inspect(
     if not file.exists():
         raise HmmannError(f"{file} does not exist. Give a bag, a CSV file or a model.")
     if output:
-        check_output(output, [file, options.config], ".yaml")
+        Destination(output, force).check([file, options.config], ".yaml")
     if not is_bag(file) and (file.suffix == ".npz" or is_zipfile(file)):
         schema = contents.show_model(file)
     else:
@@ -50,7 +51,7 @@ def inspect(
     if output:
         if not schema.paths:
             raise HmmannError(f"{file} has columns, not topics. Make the node's file from a bag.")
-        with replacing(output) as partial:
+        with Destination(output, force).writing() as draft:
             text = parameter_file_text(settings_for(schema, options.settings))
-            partial.write_text(text, encoding="utf-8")
+            draft.write_text(text, encoding="utf-8")
         say(f"Wrote {output}.")

@@ -37,6 +37,9 @@ LabelsFile = Annotated[
 AsSegments = Annotated[
     bool, typer.Option("--segments", help="Write a row for each segment, not for each step.")
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Let an output replace any file that is not an input.")
+]
 FolderFormat = Annotated[Format, typer.Option("--format", help="What to write into a folder.")]
 
 

@@ -3,6 +3,7 @@
 from hmmann_ros.cli.options import (
     AsSegments,
     FolderFormat,
+    Force,
     Format,
     LabelsFile,
     Method,
@@ -22,6 +23,7 @@ def replay(
     model: ModelFile = None,
     segments: AsSegments = False,
     folder_format: FolderFormat = Format.CSV,
+    force: Force = False,
 ) -> None:
     """Write what the node would have published, learning as it goes."""
     import hmmann_ros
@@ -37,7 +39,7 @@ def replay(
         raise HmmannError(
             "With 'learn: false' there is nothing to label with. Give a model with -m."
         )
-    target = Output(output, segments, folder_format.value)
+    target = Output(output, segments, folder_format.value, force)
     files = target.plan(recordings, [model, options.config])
     start = hmmann_ros.load(model) if model else None
     steps = read(recordings, options.request(start.schema if start else None, model))

@@ -7,6 +7,7 @@ import typer
 from hmmann_ros.cli.options import (
     AsSegments,
     FolderFormat,
+    Force,
     Format,
     LabelsFile,
     ModelFile,
@@ -34,6 +35,7 @@ def segment(
     model: ModelFile = None,
     segments: AsSegments = False,
     folder_format: FolderFormat = Format.CSV,
+    force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -43,7 +45,7 @@ def segment(
     from hmmann_ros.recordings.labelled import label
     from hmmann_ros.recordings.output import Output
 
-    target = Output(output, segments, folder_format.value)
+    target = Output(output, segments, folder_format.value, force)
     files = target.plan(recordings, [model, options.config])
     if jobs == 0:
         raise HmmannError("--jobs must be at least 1, or -1 for one job for each core.")

@@ -9,7 +9,6 @@ from hmmann_ros.recordings.columns import ID_COLUMNS, numeric_columns, numeric_v
 from hmmann_ros.recordings.labelled import Labelled
 from hmmann_ros.recordings.segments import Segment, segments
 from hmmann_ros.recordings.table import quoted, write_csv
-from hmmann_ros.replacing import replacing
 
 _LABEL_AT = 1 + len(ID_COLUMNS)
 _BLOCK = 5000
@@ -20,7 +19,7 @@ def write_steps(path: Path, results: Sequence[Labelled]) -> None:
     header = numeric_columns(results[0].recording.schema)
     header.insert(_LABEL_AT, "label")
     several = len(results) > 1
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(map(quoted, header + ["recording"] * several)) + "\n")
         for result in results:
             ending = f",{quoted(str(result.recording.path))}" * several + "\n"

@@ -20,7 +20,6 @@ from hmmann_ros.recordings.columns import (
     prediction_point,
 )
 from hmmann_ros.recordings.labelled import Labelled
-from hmmann_ros.replacing import replacing
 from hmmann_ros.settings import NODE_NAME
 
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
@@ -34,7 +33,7 @@ def write_mcap(path: Path, result: Labelled) -> None:
             f"{recording.path} has times that ROS cannot stamp, such as negative ones. "
             "Write a .csv file instead."
         )
-    with replacing(path) as partial, TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch:
         folder = Path(scratch, "bag")
         with Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
             links = {
@@ -44,7 +43,8 @@ def write_mcap(path: Path, result: Labelled) -> None:
             for time, topic, fields in _messages(result):
                 kind = TOPIC_TYPES[topic]
                 writer.write(links[topic], time, _STORE.serialize_cdr(_make(kind, *fields), kind))
-        shutil.copyfile(folder / "bag.mcap", partial)
+        with (folder / "bag.mcap").open("rb") as written, path.open("wb") as file:
+            shutil.copyfileobj(written, file)
 
 
 def _messages(result: Labelled) -> Iterator[tuple[int, str, tuple[Any, ...]]]:

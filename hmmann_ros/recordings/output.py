@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from os.path import commonpath
 from pathlib import Path
 
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.csv_output import write_segments, write_steps
-from hmmann_ros.recordings.files import check_outputs, name_of, whole
+from hmmann_ros.recordings.destination import Destination, check_places
+from hmmann_ros.recordings.files import name_of, whole
 from hmmann_ros.recordings.labelled import Labelled
 from hmmann_ros.replacing import is_stream
-from hmmann_ros.settings import NODE_NAME
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Output:
     path: Path
     as_segments: bool = False
     folder_format: str = "csv"
+    force: bool = False
 
     def is_folder(self, recordings: Sequence[Path]) -> bool:
         if self.path.suffix.lower() in (".csv", ".mcap") or is_stream(self.path):
@@ -33,48 +33,44 @@ class Output:
             "If that is a folder's name, make the folder first."
         )
 
-    def plan(self, recordings: Sequence[Path], others: Sequence[Path | None]) -> list[Path]:
+    def plan(self, recordings: Sequence[Path], others: Sequence[Path | None]) -> list[Destination]:
         """The file for each recording. None is a recording or one of the `others` that are read."""
         if self.is_folder(recordings):
-            files = [self.path / f"{name}.{self.folder_format}" for name in _names(recordings)]
+            files = [
+                Destination(self.path / f"{name}.{self.folder_format}", self.force, recording)
+                for name, recording in zip(_names(recordings), recordings, strict=True)
+            ]
         else:
-            files = [self.path] * len(recordings)
+            files = [Destination(self.path, self.force)] * len(recordings)
         if _is_mcap(files[0]) and (self.as_segments or len(set(files)) < len(files)):
             raise HmmannError(
                 "A .mcap file holds the steps of one recording. "
                 "Give -o a .csv file, or a folder and no --segments."
             )
-        check_outputs(files, [*recordings, *others])
-        for file in filter(_is_mcap, files):
-            if file.is_file() and _is_recorded(file):
-                raise HmmannError(f"{file} is a recording, not labels. Give -o another name.")
+        check_places([file.path for file in files], [*recordings, *others])
+        for file in dict.fromkeys(files):
+            file.refuse_loss()
         return files
 
-    def write(self, files: Sequence[Path], results: Sequence[Labelled]) -> None:
+    def write(
+        self, files: Sequence[Destination], results: Sequence[Labelled], recipe: str = ""
+    ) -> None:
         """`files` is from `plan`."""
         for file in dict.fromkeys(files):
             own = [result for target, result in zip(files, results, strict=True) if target == file]
-            if _is_mcap(file):
-                from hmmann_ros.recordings.mcap_output import write_mcap
+            with file.writing(recipe) as draft:
+                if _is_mcap(file):
+                    from hmmann_ros.recordings.mcap_output import write_mcap
 
-                write_mcap(file, *own)
-            elif self.as_segments:
-                write_segments(file, own)
-            else:
-                write_steps(file, own)
-
-
-def _is_mcap(file: Path) -> bool:
-    return file.suffix.lower() == ".mcap"
+                    write_mcap(draft, *own)
+                elif self.as_segments:
+                    write_segments(draft, own)
+                else:
+                    write_steps(draft, own)
 
 
-def _is_recorded(file: Path) -> bool:
-    """Earlier labels can be made again, but what a robot recorded cannot."""
-    from hmmann_ros.recordings.bags.bag import open_bag
-
-    with suppress(HmmannError), open_bag(file) as bag:
-        return any(not topic.startswith(f"/{NODE_NAME}/") for topic in bag.topics)
-    return False
+def _is_mcap(file: Destination) -> bool:
+    return file.path.suffix.lower() == ".mcap"
 
 
 def _names(recordings: Sequence[Path]) -> list[str]:

@@ -5,12 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hmmann_ros.replacing import replacing
-
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """NaN is written as an empty cell."""
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(_cell, header))
         writer.writerows(map(_cell, row) for row in rows)
