@@ -15,6 +15,8 @@ class Schema:
     """Steps a second, if known."""
     every_row: bool = False
     """Whether `rate` was not set, but is that of a CSV file's rows. It then thins no CSV file."""
+    continuous: bool = False
+    """Whether angles and quaternions go through `signals.continuity`, and commands are held."""
 
     @property
     def names(self) -> tuple[str, ...]:

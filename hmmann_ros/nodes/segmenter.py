@@ -117,7 +117,8 @@ class SegmenterNode(BaseNode):
 
     def _default_model(self) -> Path:
         name, simulated = self.get_fully_qualified_name(), self.get_parameter("use_sim_time").value
-        return default_path(name, *astuple(choose_signals(self._settings)), simulated)
+        # Only what the user sets, or an upgrade would lose sight of the model.
+        return default_path(name, *astuple(choose_signals(self._settings))[:5], simulated)
 
     def _load(self) -> Model | None:
         from hmmann_ros.model.storage import load
