@@ -26,6 +26,8 @@
   <!-- rosdep has no pip key for numba, and Ubuntu 24.04 may have no package: use pip there. -->
   <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <!-- Nor has it keys for pyarrow and charset-normalizer, which tables need too. -->
+  <exec_depend>python3-pandas</exec_depend>
   <exec_depend>python3-pytorch-pip</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>

@@ -40,12 +40,13 @@ setup(
         (f"share/{NAME}/launch", files("launch/*.launch.py")),
         (f"lib/{NAME}", files("scripts/*")),
     ],
+    # pyarrow 26 does not import beside a ROS's numpy 1, and does not tell pip so.
     install_requires=(SOURCE / "requirements.txt").read_text().split(),
     extras_require={
         "ros": ROS,
         "sim": SIM,
         "dask": ["dask[distributed]"],
-        "bench": [*SIM, "dynamax", "hmmlearn", "pandas", "scikit-learn"],
+        "bench": [*SIM, "dynamax", "hmmlearn", "scikit-learn"],
         "dev": [*SIM, *CHECKS],
         "test": ["pytest"],  # how colcon chooses its test runner
     },

@@ -12,9 +12,6 @@ from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.reader import read_recording
 from hmmann_ros.recordings.request import Request
-from hmmann_ros.recordings.tables.names import is_episode
-from hmmann_ros.recordings.tables.roles import find_time, is_signal
-from hmmann_ros.recordings.tables.steps import read_table
 from hmmann_ros.signals.choice import spelled
 from hmmann_ros.signals.messages import MAX_SIGNALS, numbers_under
 from hmmann_ros.signals.paths import Index, Parts, spell
@@ -61,23 +58,24 @@ def show_bag(path: Path, request: Request) -> list[str]:
         return list(bag.damage)
 
 
-def show_csv(path: Path) -> None:
-    columns = read_table(path)
-    clock = find_time(columns)
-    print(f"{path}: {len(columns[0].numbers)} rows\n")
+def show_table_file(path: Path, time: str | None) -> None:
+    from hmmann_ros.recordings.tables.table import Table
+
+    table = Table(path, time)
+    print(f"{path}: {len(table.frame)} rows\n")
     rows = []
-    for column in columns:
+    for name, cells in table.frame.items():
         roles = {
-            "time": clock and column is clock[0],
-            "episode": is_episode(column.name),
-            "signal": is_signal(column, columns),
-            "index": column.is_numeric,
-            "text": column.texts,
+            "time": table.clock and name in table.clock.names,
+            "episode": name == table.episode,
+            "signal": name in table.signals,
+            "index": name in table.numeric,
+            "text": cells.count(),
         }
         role = next((role for role, fits in roles.items() if fits), "empty")
-        numbers = column.numbers[np.isfinite(column.numbers)]
+        numbers = cells.dropna() if name in table.numeric else np.empty(0)
         span = f"{numbers.min():.6g} to {numbers.max():.6g}" if len(numbers) else ""
-        rows.append((column.name, role, str(len(numbers)), span))
+        rows.append((name, role, str(len(numbers)), span))
     show_table(("column", "role", "numbers", "range"), rows)
 
 

@@ -15,7 +15,7 @@ from hmmann_ros.cli.learning import named
 from hmmann_ros.cli.options import Options
 from hmmann_ros.errors import HmmannError, one_line
 from hmmann_ros.recordings.destination import Destination
-from hmmann_ros.recordings.files import is_bag, whole
+from hmmann_ros.recordings.files import is_bag, parquet_files, whole
 from hmmann_ros.recordings.labelled import label
 from hmmann_ros.recordings.output import Output
 from hmmann_ros.recordings.reader import read_recording
@@ -83,7 +83,9 @@ def label_fleet(
 def _fingerprint(recipe: object, recording: Path) -> str:
     """Changes with anything that the labels depend on."""
     path = whole(recording).resolve()
-    parts = sorted(filter(is_bag, path.iterdir())) if path.is_dir() else [path]
+    parts = parquet_files(path) or (
+        sorted(filter(is_bag, path.iterdir())) if path.is_dir() else [path]
+    )
     stamps = [(part, _stamp(part)) for part in parts if part.is_file()]
     return hashlib.sha256(repr((recipe, stamps)).encode()).hexdigest()
 

@@ -40,8 +40,8 @@ def generate(
     import numpy as np
 
     import hmmann_ros
+    from hmmann_ros.recordings.csv_writer import write_csv
     from hmmann_ros.recordings.destination import Destination
-    from hmmann_ros.recordings.table import write_csv
     from hmmann_ros.structure import generation
 
     if (concept is None) == (routine is None):
@@ -61,9 +61,8 @@ def generate(
         table["episode"] = np.repeat(np.arange(1, count + 1), lengths)
     values = np.vstack([np.hstack([sample.y, sample.given]) for sample in samples])
     table |= zip(loaded.schema.names, values.T, strict=True)
-    rows = zip(*(column.tolist() for column in table.values()), strict=True)
     with target.writing() as draft:
-        write_csv(draft, list(table), rows)
+        write_csv(draft, table, table.values())
     agreement = np.average([sample.agreement for sample in samples], weights=lengths)
     say(f"Wrote {output}: {counted(sum(lengths), 'step')}, {agreement:.0%} labelled as asked.")
 

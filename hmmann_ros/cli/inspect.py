@@ -14,7 +14,7 @@ from hmmann_ros.recordings.files import is_bag
 
 @with_options
 def inspect(
-    file: Annotated[Path, typer.Argument(help="A bag, a CSV file or a model.", show_default=False)],
+    file: Annotated[Path, typer.Argument(help="A recording or a model.", show_default=False)],
     options: Options,
     output: Annotated[
         Path | None,
@@ -22,7 +22,7 @@ def inspect(
     ] = None,
     force: Force = False,
 ) -> None:
-    """List a bag's topics and fields, a CSV file's columns, or a model's concepts."""
+    """List a bag's topics and fields, a table's columns, or a model's concepts."""
     from zipfile import is_zipfile
 
     from hmmann_ros.cli import contents
@@ -40,7 +40,7 @@ def inspect(
         if is_bag(file):
             said = contents.show_bag(file, options.request())
         else:
-            contents.show_csv(file)
+            contents.show_table_file(file, options.time)
         try:
             schema = contents.show_choice(file, options.request(), said)
         except HmmannError as error:

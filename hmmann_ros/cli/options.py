@@ -26,7 +26,10 @@ class Format(str, Enum):
     MCAP = "mcap"
 
 
-Recordings = Annotated[list[Path], typer.Argument(help="Bags or CSV files.", metavar="RECORDING")]
+Recordings = Annotated[
+    list[Path],
+    typer.Argument(help="Bags, CSV or Parquet files, or LeRobot folders.", metavar="RECORDING"),
+]
 ModelFile = Annotated[
     Path | None, typer.Option("-m", "--model", help="A model to use. It is only ever read.")
 ]
@@ -50,11 +53,12 @@ class Options:
     method: str = Method.DEFAULT.value
     config: Path | None = None
     msg_paths: tuple[Path, ...] = ()
+    time: str | None = None
 
     def request(self, model: Schema | None = None, file: Path | None = None) -> Request:
         if used := [name for name in self.ignore if model and name in model.names]:
             raise HmmannError(f"{file} needs '{used[0]}'. To ignore it, fit with --ignore.")
-        return Request(self.settings, self.ignore, self.msg_paths, model, str(file))
+        return Request(self.settings, self.ignore, self.msg_paths, model, str(file), self.time)
 
 
 def _option(name: str, kind: Any, help: str, *flags: str, **details: Any) -> inspect.Parameter:
@@ -73,6 +77,7 @@ _SHARED = [
     _setting("predict", list[str], metavar="SIGNAL"),
     _setting("given", list[str], metavar="SIGNAL"),
     _option("ignore", list[str], "A column or signal to leave out.", metavar="COLUMN"),
+    _option("time", str, "A table's clock: s, ms, us, ns, min or h.", metavar="COLUMN[:UNIT]"),
     _setting("rate", float),
     _option("config", Path, "The node's parameter file. Options override it.", "-c", "--config"),
     _option("msg_path", list[Path], "A folder with .msg files that a bag lacks.", metavar="FOLDER"),
@@ -102,6 +107,7 @@ def _options(
     method: Method | None,
     config: Path | None,
     msg_path: list[Path] | None,
+    time: str | None,
     **settings: object,
 ) -> Options:
     for path in msg_path or ():
@@ -114,4 +120,5 @@ def _options(
         (method or Method.DEFAULT).value,
         config,
         tuple(path.absolute() for path in msg_path or ()),
+        time,
     )

@@ -11,7 +11,7 @@ from hmmann_ros.errors import HmmannError
 
 @with_options
 def report(
-    recording: Annotated[Path, typer.Argument(help="A bag or a CSV file.", metavar="RECORDING")],
+    recording: Annotated[Path, typer.Argument(help="A bag or a table.", metavar="RECORDING")],
     options: Options,
     output: Annotated[Path, typer.Option("-o", "--output", help="The page to write.")] = Path(
         "report.html"

@@ -1,1 +1,1 @@
-"""Bags and CSV files in, labels out."""
+"""Bags and tables in, labels out."""

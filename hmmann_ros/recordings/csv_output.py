@@ -1,59 +1,67 @@
 """Labels as CSV: a row a step, or a row a segment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.recordings.columns import ID_COLUMNS, numeric_columns, numeric_values
+from hmmann_ros.recordings.csv_writer import write_csv
 from hmmann_ros.recordings.labelled import Labelled
-from hmmann_ros.recordings.segments import Segment, segments
-from hmmann_ros.recordings.table import quoted, write_csv
+from hmmann_ros.recordings.segments import Segment, segment_starts, segments
 
-_LABEL_AT = 1 + len(ID_COLUMNS)
-_BLOCK = 5000
+_Table: TypeAlias = tuple[dict[str, Any], Ints]
+"""Columns by name, and the step that each row is at."""
 
 
 def write_steps(path: Path, results: Sequence[Labelled]) -> None:
-    """Several recordings share the file, and a last column tells them apart."""
-    header = numeric_columns(results[0].recording.schema)
-    header.insert(_LABEL_AT, "label")
-    several = len(results) > 1
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(map(quoted, header + ["recording"] * several)) + "\n")
-        for result in results:
-            ending = f",{quoted(str(result.recording.path))}" * several + "\n"
-            file.writelines(_lines(result, ending))
+    _write(path, results, _steps)
 
 
 def write_segments(path: Path, results: Sequence[Labelled]) -> None:
-    several = len(results) > 1
-    rows = (
-        (*segment, *[str(result.recording.path)] * several)
-        for result in results
-        for segment in segments(result)
-    )
-    write_csv(path, [*Segment._fields, *["recording"] * several], rows)
+    _write(path, results, _segments)
 
 
-def _lines(result: Labelled, ending: str) -> Iterator[str]:
-    recording = result.recording
+def _write(path: Path, results: Sequence[Labelled], tabulate: Callable[[Labelled], _Table]) -> None:
+    """The last columns tell episodes apart, and recordings that share the file."""
+    tables = []
+    has_episodes = any(result.recording.episodes for result in results)
+    for result in results:
+        recording, (columns, steps) = result.recording, tabulate(result)
+        if has_episodes:
+            episodes = np.array(recording.episodes or [""] * len(recording.starts), object)
+            columns["episode"] = episodes[np.searchsorted(recording.starts, steps, "right") - 1]
+        if len(results) > 1:
+            columns["recording"] = np.full(len(steps), str(recording.path), object)
+        tables.append(columns)
+    write_csv(path, tables[0], *(columns.values() for columns in tables))
+
+
+def _segments(result: Labelled) -> _Table:
+    columns = zip(*segments(result), strict=True)
+    return dict(zip(Segment._fields, columns, strict=True)), segment_starts(result)
+
+
+def _steps(result: Labelled) -> _Table:
+    recording, names = result.recording, numeric_columns(result.recording.schema)
     values = numeric_values(recording.t, result.labels, result.routine)
-    labels = np.asarray(result.labels.label)
+    steps = np.arange(len(values))
     if rows := recording.rows:
         # A row between two steps has the ids of the step before it, and nothing of its own.
-        values, labels = values[rows.step], labels[rows.step]
+        values, steps = values[rows.step], rows.step
         values[:, 0] = rows.t
         between = np.isin(np.arange(len(values)), rows.of_step, invert=True)
-        values[between, numeric_columns(recording.schema).index("surprise") :] = np.nan
-    cells = {label: quoted(label) for label in set(labels.tolist())}
-    # One format a row is several times faster than the csv module.
-    head = ("%r," if recording.timed else "%d,") + "%d," * len(ID_COLUMNS)
-    tail = ",%.9g" * (values.shape[1] - _LABEL_AT)
-    for first in range(0, len(values), _BLOCK):
-        block = slice(first, first + _BLOCK)
-        for row, label in zip(
-            map(tuple, values[block].tolist()), labels[block].tolist(), strict=True
-        ):
-            numbers = (tail % row[_LABEL_AT:]).replace("nan", "")
-            yield f"{head % row[:_LABEL_AT]}{cells[label]}{numbers}{ending}"
+        values[between, names.index("surprise") :] = np.nan
+    numbers = dict(zip(names, values.T, strict=True))
+    columns = {"t": numbers.pop("t")} | {name: numbers.pop(name).astype(int) for name in ID_COLUMNS}
+    columns["label"] = np.asarray(result.labels.label)[steps]
+    return columns | {name: _rounded(column) for name, column in numbers.items()}, steps
+
+
+def _rounded(values: Floats) -> Floats:
+    """To nine digits, which halves the file."""
+    with np.errstate(divide="ignore"):
+        scale = 10.0 ** np.clip(8 - np.floor(np.log10(np.abs(values))), 0, 300)
+    return np.asarray(np.rint(values * scale) / scale)

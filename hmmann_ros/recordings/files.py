@@ -15,7 +15,16 @@ def storage_kind(path: Path) -> str | None:
 
 
 def is_bag(path: Path) -> bool:
-    return path.is_dir() or path.name == METADATA or storage_kind(path) is not None
+    if path.is_dir():
+        return not parquet_files(path)
+    return path.name == METADATA or storage_kind(path) is not None
+
+
+def parquet_files(path: Path) -> list[Path]:
+    """The file itself, or those of a LeRobot dataset's folder. None for another recording."""
+    if path.is_dir():
+        return sorted(path.glob("data/**/[!.]*.parquet"))
+    return [path] if path.suffix.lower() in (".parquet", ".pq") else []
 
 
 def whole(path: Path) -> Path:
@@ -25,4 +34,6 @@ def whole(path: Path) -> Path:
 
 def name_of(recording: Path) -> str:
     path = Path(os.path.abspath(whole(recording)))  # noqa: PTH100 - a link keeps its own name
-    return _STORAGE_SUFFIX.sub("", path.name) if is_bag(path) else path.stem
+    if is_bag(path) or path.is_dir():
+        return _STORAGE_SUFFIX.sub("", path.name)
+    return Path(re.sub(r"\.(gz|bz2|lz4|zst)$", "", path.name)).stem

@@ -10,8 +10,6 @@ from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.files import is_bag
 from hmmann_ros.recordings.recording import Recording
 from hmmann_ros.recordings.request import Request
-from hmmann_ros.recordings.tables.choice import choose_columns
-from hmmann_ros.recordings.tables.steps import read_table, sample_table
 from hmmann_ros.signals.nearest import listing
 
 _RATES_ALIKE = 1.5
@@ -25,7 +23,7 @@ def read_recordings(paths: Sequence[Path], request: Request) -> list[Recording]:
     """All get the same columns: the model's, or else those of the first recording."""
     for path in paths:
         if not path.exists():
-            raise HmmannError(f"{path} does not exist. Give a bag or a CSV file.")
+            raise HmmannError(f"{path} does not exist. Give a bag, a CSV file or a Parquet file.")
     first = _read(paths[0], request, paths)
     if request.model is None:
         first = _with_rate(first)
@@ -65,11 +63,18 @@ def _rate_notes(recording: Recording, request: Request) -> Iterator[str]:
 
 
 def _read(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:
+    # rosbags and pandas each take a while to import, and a recording needs only one.
     if is_bag(path):
-        # rosbags takes a while to import, and CSV files do without it.
         from hmmann_ros.recordings.bags.choice import read_bag
 
         return read_bag(path, request, [other for other in fleet if is_bag(other)])
-    columns = read_table(path)
-    schema, chosen = choose_columns(path, columns, request)
-    return sample_table(path, columns, chosen, schema)
+    from hmmann_ros.recordings.tables.choice import choose_columns
+    from hmmann_ros.recordings.tables.steps import sample_table
+    from hmmann_ros.recordings.tables.table import Table
+
+    table = Table(path, request.time)
+    schema, chosen = choose_columns(table, request)
+    recording = sample_table(table, chosen, schema)
+    if not (request.model or request.settings.predict) and (unread := table.unread()):
+        return replace(recording, notes=(*recording.notes, f"{path}: {unread}"))
+    return recording

@@ -1,4 +1,4 @@
-"""A bag or a CSV file, sampled into steps."""
+"""A bag or a table, sampled into steps."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +39,8 @@ class Recording:
     frame_id: str = ""
     notes: tuple[str, ...] = ()
     """What the user should know about how it was read."""
+    episodes: tuple[str, ...] = ()
+    """The episode of each experience, if a table names them."""
 
     @property
     def name(self) -> str:

@@ -15,3 +15,5 @@ class Request:
     model: Schema | None = None
     """If set, just these columns are read, in this order."""
     model_name: str = "The model"
+    time: str | None = None
+    """A table's clock, as COLUMN[:UNIT]."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmann_ros.arrays import Ints
 from hmmann_ros.recordings.labelled import Labelled
 
 
@@ -18,11 +19,16 @@ class Segment(NamedTuple):
     peak_surprise: float
 
 
+def segment_starts(labelled: Labelled) -> Ints:
+    """The first step of each."""
+    text = np.asarray(labelled.labels.label)
+    changes = (np.diff(labelled.labels.concept) != 0) | (text[1:] != text[:-1])
+    return np.union1d(labelled.recording.starts, np.flatnonzero(changes) + 1)
+
+
 def segments(labelled: Labelled) -> list[Segment]:
     recording, labels = labelled.recording, labelled.labels
-    text = np.asarray(labels.label)
-    changes = (np.diff(labels.concept) != 0) | (text[1:] != text[:-1])
-    starts = np.union1d(recording.starts, np.flatnonzero(changes) + 1)
+    starts = segment_starts(labelled)
     stops = np.append(starts[1:], len(recording.t))
     is_last = np.isin(stops, np.append(recording.starts, len(recording.t)))
     following = recording.t[np.minimum(stops, len(recording.t) - 1)]
@@ -30,7 +36,7 @@ def segments(labelled: Labelled) -> list[Segment]:
         recording.t[starts],
         np.where(is_last, recording.t[stops - 1] + recording.period, following),
         labels.concept[starts],
-        text[starts],
+        np.asarray(labels.label)[starts],
         np.add.reduceat(labels.confidence, starts) / (stops - starts),
         np.fmax.reduceat(labels.surprise, starts),
     )

@@ -51,3 +51,15 @@ def test_it_refuses_a_lone_recording_and_to_overwrite_one(tmp_path, monkeypatch,
     for name in "a.csv", "b.csv":
         circling_csv(tmp_path / name, 0.2, 0)
     assert cause in refusal("compare", "a.csv", *others)
+
+
+def test_the_episodes_of_one_file_are_compared(tmp_path):
+    lines = ["episode,t,x,y"]
+    for episode, turn in enumerate([0.2, 0.2, -0.2, 0.2]):
+        rows = circling_csv(tmp_path / "part.csv", turn, episode).read_text().splitlines()
+        lines += [f"{episode},{row}" for row in rows[1:]]
+    (run := tmp_path / "run.csv").write_text("\n".join([*lines, "aborted,0,1,0"]))
+    finished = hmmann("compare", run, "-o", tmp_path / "distances.csv")
+    assert read_distances(tmp_path / "distances.csv")[0] == ["0", "1", "2", "3"]
+    assert finished.out.splitlines()[-1] == "Outliers: 2"
+    assert "Episode aborted" in finished.err

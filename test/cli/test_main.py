@@ -14,7 +14,14 @@ def modules_loaded_by(*arguments):
 
 
 def test_help_loads_nothing_heavy():
-    assert not modules_loaded_by("--help") & {"numpy", "numba", "rosbags", "rclpy", "plotly"}
+    assert not modules_loaded_by("--help") & {
+        "numpy",
+        "numba",
+        "rosbags",
+        "rclpy",
+        "pandas",
+        "pyarrow",
+    }
 
 
 def test_labelling_with_a_model_loads_neither_torch_nor_ros(tmp_path):
@@ -22,6 +29,14 @@ def test_labelling_with_a_model_loads_neither_torch_nor_ros(tmp_path):
     loaded = modules_loaded_by("segment", *arguments, "-o", tmp_path / "out.csv")
     assert "numba" in loaded
     assert not loaded & {"torch", "rclpy", "rosbags", "joblib"}
+
+
+def test_the_node_loads_no_table_library():
+    pytest.importorskip("rclpy")
+    code = "import sys, hmmann_ros.nodes.segmenter; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "rclpy" in loaded
+    assert not {"pandas", "pyarrow"} & set(loaded)
 
 
 def test_options_have_the_help_of_the_nodes_settings():

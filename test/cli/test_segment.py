@@ -183,3 +183,18 @@ def test_a_model_of_bare_arrays_takes_columns_by_position_and_uses_their_names(t
     assert {"speed_next", "turn_next_std"} < set(read_output(tmp_path / "out.csv"))
     line = refusal("segment", file, "-m", model, "--given", "turn", "-o", tmp_path / "other.csv")
     assert "other signals" in line
+
+
+@pytest.mark.parametrize("form", [(), ("--segments",)])
+def test_outputs_name_the_episode_as_the_table_does(tmp_path, segment, form):
+    rows = [f"{name},{n / 10},0.5,0\n" for name in ("007", "=b") for n in range(30)]
+    (run := tmp_path / "run.csv").write_text("episode,t,speed,turn\n" + "".join(rows))
+    table = segment(run, driving_csv(tmp_path / "plain.csv", 3), *form)
+    firsts = table["start" if form else "t"] == 0
+    assert list(table)[-2:] == ["episode", "recording"]
+    assert table["episode"][firsts].tolist() == ["007", "'=b", ""]
+
+
+def test_the_clock_may_be_named(tmp_path, segment):
+    (run := tmp_path / "run.csv").write_text("speed,turn,tick\n0,1,1500\n0,1,1600\n")
+    assert segment(run, "--time", "tick:ms")["t"].tolist() == [1.5, 1.6]

@@ -1,5 +1,8 @@
 """Files as people save them give the same result as clean ones."""
 
+import bz2
+import gzip
+
 import numpy as np
 import pytest
 
@@ -24,11 +27,10 @@ def each_line(change, text=CLEAN):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, ignore=(), model=None, **settings):
-        (path := tmp_path / "run.csv").write_bytes(
-            text if isinstance(text, bytes) else text.encode()
-        )
-        return read_recording(path, Request(Settings().updated(settings), ignore, model=model))
+    def read(text, ignore=(), model=None, time=None, name="run.csv", **settings):
+        (path := tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        request = Request(Settings().updated(settings), ignore, model=model, time=time)
+        return read_recording(path, request)
 
     return read
 
@@ -43,6 +45,20 @@ SAVED = {
     "tabs and decimal commas": EUROPEAN.replace(";", "\t"),
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "spaces between cells": CLEAN.replace(",\n", ",nan\n").replace(",", " "),
+    "aligned columns": each_line(lambda _, s: "".join(f"{c:>10}" for c in s.split(","))),
+    "comments": "# made by hand\n# t speed force\n# 8 rows\n" + BODY.replace(",", " "),
+    "comments among the rows": each_line(lambda n, s: s + "\n# a, b, c, d, e" * (n in (0, 4))),
+    "a lone word at the end": CLEAN + "*** end ***\n",
+    "zeros after a power cut": CLEAN + "\0" * 99,
+    "totals in another language": CLEAN + "Summe,10.25,2624.5\n",
+    "totals and means": CLEAN + "Total,10.25,2624.5\nMean:,1.3,437.4\n,,\n",
+    "bookkeeping": each_line(
+        lambda n, s: (
+            s + (f",{n % 3}" * 4 if n else ",covariance0,task_index,imu_dt,timestamp_sample")
+        )
+    ),
     "upper case": CLEAN.upper(),
     "spaces": CLEAN.replace(",", " , "),
     "title": "Run 7; left wheel, cold\n\n" + CLEAN,
@@ -100,6 +116,9 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, text):
         ("time,T\n0,21\n1,20\n2,22\n", [[21], [20], [22]]),
         ("tid,x\n0,1\n.11,5\n.19,1\n.32,5\n.4,1\n.48,5\n", [[1], [5]] * 3),
         ("x,y\n0,0\n1,0\n2,0\n3,0\n9,0\n15,0\n", [[x, 0] for x in (0, 1, 2, 3, 9, 15)]),
+        ("x,dx_dt\n2,1\n2,5\n3,1\n", [[2, 1], [2, 5], [3, 1]]),
+        ("index,count\n0,900000000\n1,2\n2,800000000\n", [[9e8], [2], [8e8]]),
+        ("mode,x\ngo,1\ngo,\nstop,2\n", [[1], [NAN], [2]]),
         ("cycle_time,x\n2,1\n2,5\n3,1\n", [[2, 1], [2, 5], [3, 1]]),
         ("a,b\nERR,2\n3,1e300\n5,-inf\n7,1\n", [[NAN, 2], [3, NAN], [5, NAN], [7, 1]]),
     ],
@@ -108,10 +127,81 @@ def test_small_and_odd_tables(read, text, values):
     np.testing.assert_equal(read(text).y, values)
 
 
-def test_a_long_file_is_read_across_blocks(read):
+def test_a_long_file_is_read_to_the_last_digit(read):
     values = np.random.default_rng(0).normal(size=(4500, 2))
     text = "a;b\n" + "".join(f"{a};{b}\n" for a, b in values).replace(".", ",")
     np.testing.assert_equal(read(text).y, values)
+
+
+@pytest.mark.parametrize(("name", "pack"), [("run.csv.gz", gzip), ("run.csv.bz2", bz2)])
+def test_a_compressed_file_reads_like_the_plain_one(read, name, pack):
+    recording = read(pack.compress(CLEAN.encode()), name=name)
+    np.testing.assert_equal(recording.y, VALUES)
+    assert recording.name == "run"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_names_and_their_units_survive_the_encoding(read, encoding):
+    text = "Zeit [µs];Drehrate [°/s]\n" + "".join(f"{n}00000;{n % 3},5\n" for n in range(8))
+    recording = read(text.encode(encoding))
+    assert (recording.t.tolist(), recording.schema.names) == (TIMES, ("Drehrate [°/s]",))
+
+
+@pytest.mark.parametrize("rows", [1998, 1999, 2000])
+def test_totals_are_no_step_however_many_rows_there_are(read, rows):
+    text = "a,b\n" + "".join(f"{n % 5},{n % 7}\n" for n in range(rows)) + "Total,6000\n"
+    assert len(read(text).t) == rows
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("x,y,x,y", ("x", "y", "x (2)", "y (2)")),
+        ("net,net,net,net\nnose,nose,tail,tail\nx,y,x,y", ("nose.x", "nose.y", "tail.x", "tail.y")),
+    ],
+)
+def test_repeated_names_are_made_distinct(read, header, names):
+    recording = read(f"{header}\n1,2,3,4\n8,7,6,5\n")
+    assert (recording.schema.names, recording.y.tolist()) == (names, [[1, 2, 3, 4], [8, 7, 6, 5]])
+
+
+def test_a_header_block_with_numbers_in_it_is_not_data(read):
+    block = "Channels\t2\t\nSamples\t30\t30\nDelta_X\t0.1\t0.1\n***End_of_Header***\t\t\n"
+    part = block + "X_Value\tF\tm\tComment\n" + "\t0.5\t2\n\t0.25\t1\n" * 150
+    recording = read("LabVIEW Measurement\t\n" + part * 2, name="run.lvm")
+    assert (recording.schema.names, recording.y.tolist()) == (
+        ("F", "m"),
+        [[0.5, 2], [0.25, 1]] * 300,
+    )
+
+
+def test_numbers_that_are_not_read_get_a_line(read):
+    recording = read('t,x,pose,load,note\n0,1,"[1, 2]",5%,up\n1,3,"[3, 4]",7%,down\n')
+    assert recording.schema.names == ("x",)
+    assert "cells of pose, load are" in recording.notes[0]
+
+
+def test_a_stamp_with_no_header_above_it_is_the_clock(read):
+    rows = [f"{1700000000 + n // 4},{n % 4 * 250000000},base_link,{n % 3}\n" for n in range(1, 9)]
+    recording = read("".join(rows))
+    assert (recording.t[0], recording.rate, recording.y.shape) == (1700000000.25, 4, (8, 1))
+
+
+@pytest.mark.parametrize(
+    ("first", "gap", "rate"),
+    [(112614307, 4000, 250), (112 * 10**9, 10**8, 10), (5000, 20, 0.05), (5, 1e-6, 1e6)],
+)
+def test_a_clock_whose_unit_is_in_doubt_asks_for_it(read, first, gap, rate):
+    recording = read("timestamp,x\n" + "".join(f"{first + n * gap},{n % 3}\n" for n in range(9)))
+    assert recording.rate == rate
+    assert "--time 'timestamp:UNIT'" in recording.notes[0]
+
+
+def test_the_user_may_name_the_clock_and_its_unit(read):
+    text = "tick,x,t\n" + "".join(f"{n * 100},{n % 3},{n * n}\n" for n in range(8))
+    recording = read(text, time="Tick:ms")
+    assert (recording.t.tolist(), recording.schema.names, recording.notes) == (TIMES, ("x",), ())
+    assert "'tick' is not used" in read(text.replace(",t\n", ",y\n")).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +212,7 @@ def test_a_long_file_is_read_across_blocks(read):
         (
             "Date,Time",
             ["2027-01-04,10:00:01", "2027-01-04,10:00:02", "2027-01-05,11:00:00"],
-            [36001, 36002, 39600],
+            [1799056801, 1799056802, 1799146800],
         ),
         ("Timestamp", ["46391.5", "46391.50001157"], [1799064000, 1799064001]),
         ("Date", ["46391.5", "46391.75"], [1799064000, 1799085600]),
@@ -130,7 +220,20 @@ def test_a_long_file_is_read_across_blocks(read):
         (
             "stamp.sec,stamp.nsec",
             [f"{n // 50},{n % 50 * 2e7}" for n in range(100)],
-            [0] * 50 + [1] * 50,
+            [n // 50 + n % 50 / 50 for n in range(100)],
+        ),
+        ("%time", ["112000000000", "112100000000"], [112, 112.1]),
+        ("Date,Time", ["2026/03/04,23:59:59.5", "2026/03/05,00:00:00"], [1772668799.5, 1772668800]),
+        ("time", ["4 Mar 2026 11:59:59 PM", "5 Mar 2026 12:00:00 AM"], [1772668799, 1772668800]),
+        ("time", ["13.03.2026 00:00:00", "13.03.2026 00:00:01"], [1773360000, 1773360001]),
+        ("time", ["1970-01-01T01:01:00+01:00", "1970-01-01T01:01:00.5+01:00"], [60, 60.5]),
+        ("time", ["10:00:01", '"10:00:01,5"'], [36001, 36001.5]),
+        ("a,b", ["7,500000000", "7,750000000", "8,0", "8,250000000"], [7.5, 7.75, 8, 8.25]),
+        ("tv_sec,tv_usec", ["7,500000", "7,750000", "8,0"], [7.5, 7.75, 8]),
+        (
+            "Timestamp,Milliseconds",
+            [f"1970-01-01 00:00:0{n // 4},{n * 250}" for n in range(8)],
+            [n / 4 for n in range(8)],
         ),
         ("TimeUS", [f"{n}00000" for n in range(8)], TIMES),
     ],
@@ -156,6 +259,7 @@ def test_times_that_cannot_be_read_are_said_to_be_unused(read):
     ("text", "starts"),
     [
         ("Episode,x\na,1\n,5\nb,2\nb,7\na,3\n", [0, 2, 4]),
+        ("x,episode_index,frame_index,task_index\n1,0,0,5\n7,0,1,5\n2,1,0,3\n", [0, 2]),
         ("t,x\n" + "".join(f"{n % 20},{n % 3}\n" for n in range(40)), [0, 20]),
         ("t,x\n" + "".join(f"{n + 500 * (n > 19)},{n % 3}\n" for n in range(40)), [0, 20]),
     ],
@@ -238,10 +342,18 @@ def test_a_model_finds_its_columns_by_name_or_by_path(read, header, model):
     [
         ("", {}, "no rows of numbers"),
         (HEADER, {}, "no rows of numbers"),
-        (CLEAN.encode("utf-16"), {}, "UTF-8"),
+        (b"PK\3\4\0\0" * 9, {}, "UTF-8"),
         ("a\tb\n1,250\t2\n3,125\t4\n", {}, "'1,250'.*decimals or thousands"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", {}, "more cells than the header"),
-        ("a,a\n1,2\n3,4\n", {}, "'a'.*twice"),
+        (CLEAN, {"predict": ["speed"], "given": ["speed"]}, "'speed'.*twice"),
+        ('t,x\n0,"1\n1,2\n', {}, "EOF inside string"),
+        (gzip.compress(CLEAN.encode())[:-30], {"name": "run.csv.gz"}, "Truncated"),
+        ("t,state\n0,[0.5 0.1]\n1,[0.4 0.2]\n", {}, "state are nested"),
+        ("t,linear\n0,\"{'x': 1, 'y': 0}\"\n1,\"{'x': 2, 'y': 0}\"\n", {}, "linear are nested"),
+        ("t,topic,value\n0,/v,1\n1,/v,2\n0,/w,5\n1,/w,7\n", {}, "long layout.*'topic'"),
+        (CLEAN, {"time": "sped"}, "Did you mean 'speed'"),
+        (CLEAN, {"time": "t:days"}, "no unit 'days'"),
+        ("a,b\n1,up\n2,down\n", {"time": "b"}, "holds no times"),
         ("t\n1\n2\n", {}, "left to predict"),
         (CLEAN, {"predict": ["sped"]}, "Did you mean 'speed'"),
         (CLEAN, {"ignore": ["forse"]}, "Did you mean 'force'"),

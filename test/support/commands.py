@@ -16,6 +16,8 @@ from hmmann_ros.cli.main import main
 from hmmann_ros.settings import Settings
 from hmmann_ros.signals.choice import choose_signals
 
+TEXT = ("label", "episode", "recording")
+
 
 class Finished(NamedTuple):
     code: int
@@ -47,13 +49,11 @@ def refusal(*arguments):
 
 
 def read_output(path):
-    """A CSV file's columns: `label` and `recording` as text, the others as numbers."""
+    """A CSV file's columns: those in TEXT as text, the others as numbers."""
     with path.open(newline="", encoding="utf-8") as file:
         header, *rows = csv.reader(file)
     return {
-        name: np.array(
-            cells if name in ("label", "recording") else [float(c or "nan") for c in cells]
-        )
+        name: np.array(cells if name in TEXT else [float(c or "nan") for c in cells])
         for name, cells in zip(header, zip(*rows, strict=True), strict=True)
     }
 

@@ -1,1 +1,1 @@
-"""CSV files, as people save them, as steps."""
+"""CSV and Parquet files, as people save them, as steps."""

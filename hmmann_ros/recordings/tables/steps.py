@@ -1,103 +1,60 @@
-"""A CSV file's rows as steps."""
+"""A table's rows as steps."""
 
-import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.recording import Recording, Rows
-from hmmann_ros.recordings.tables.names import is_episode, is_time
-from hmmann_ros.recordings.tables.roles import find_time
-from hmmann_ros.recordings.tables.table import Column, read_columns
+from hmmann_ros.recordings.tables.table import Table
 from hmmann_ros.signals.getters import LARGEST
 from hmmann_ros.signals.timing import Thinner
 
-_PLOTJUGGLER_TIME = "__time"
-_OTHER_DATE = re.compile(r"(?!\d{4}-).* \d+:")
+_PLOTJUGGLER_TIME = ("__time",)
 
 
-def read_table(path: Path) -> list[Column]:
-    """The columns of the data rows."""
-    columns = read_columns(path)
-    numeric = [column for column in columns if column.is_numeric]
-    is_data = np.any([~np.isnan(column.numbers) for column in numeric], axis=0)
-    if clock := find_time(columns):
-        is_data |= ~np.isnan(clock[1])
-    else:
-        # With no clock, a row of empty cells is all that shows a step with nothing seen.
-        is_remark = np.any([column.is_text for column in numeric], axis=0) & ~is_data
-        has_begun = np.maximum.accumulate(~is_remark)
-        is_data = has_begun & np.maximum.accumulate(is_data[::-1])[::-1]
-    if not is_data.all():
-        columns = [column.at(is_data) for column in columns]
-    return columns
-
-
-def sample_table(
-    path: Path, columns: Sequence[Column], chosen: Sequence[Column], schema: Schema
-) -> Recording:
+def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recording:
     """`chosen` are the columns that hold the signals of `schema`."""
-    values = np.column_stack([column.numbers for column in chosen])
+    values = np.column_stack([table.numbers(name) for name in chosen])
     values[~(np.abs(values) < LARGEST)] = np.nan
-    clock = find_time(columns)
-    rate = None if schema.every_row else schema.rate
-    t = _filled(clock[1]) if clock else np.arange(len(values)) / (rate or 1.0)
+    clock, rate = table.clock, None if schema.every_row else schema.rate
+    t = _filled(clock.seconds) if clock else np.arange(len(values)) / (rate or 1.0)
     newest_first = np.sign(np.diff(t)).sum() < 0
     order = np.arange(len(t))[:: -1 if newest_first else 1]
     values = values[order]
-    experience = np.cumsum(_breaks(t[order], _episodes(columns, len(t))[order]), dtype=np.int64)
+    # An empty cell continues the episode above it.
+    named = table.frame[table.episode].ffill() if table.episode else np.zeros(len(t))
+    episodes, labels = pd.factorize(named)
+    experience = np.cumsum(_breaks(t[order], episodes[order]), dtype=np.int64)
     kept = np.arange(len(t))
-    if clock and clock[0].name == _PLOTJUGGLER_TIME and _is_interleaved(values):
+    if clock and clock.names == _PLOTJUGGLER_TIME and _is_interleaved(values):
         kept = np.flatnonzero(~np.isnan(values[:, 0]))
         values = _held(values)
     if clock and rate:
         kept = kept[_thinned(t[order][kept], experience[kept], rate)]
     in_force = np.maximum(np.searchsorted(kept, order, side="right") - 1, 0)
-    width = len(schema.predict)
+    starts, width = np.flatnonzero(np.diff(experience[kept], prepend=0)), len(schema.predict)
+    labels = np.array([*map(str, labels), ""])[episodes[order[kept[starts]]]]
+    spoiled = [f"text in the column '{n}' counts as missing." for n in chosen if n in table.spoiled]
     return Recording(
-        path,
+        table.path,
         schema,
         t=t[order][kept],
         y=values[kept, :width],
         u=values[kept, width:],
-        starts=np.flatnonzero(np.diff(experience[kept], prepend=0)),
+        starts=starts,
         timed=bool(clock or rate),
         rows=Rows(t, in_force, order[kept]) if newest_first or len(kept) < len(t) else None,
-        notes=tuple(_notes(path, chosen, columns, clock[0] if clock else None)),
+        notes=tuple(f"{table.path}: {note}" for note in (*spoiled, *table.doubts())),
+        episodes=tuple(labels.tolist()) if table.episode else (),
     )
-
-
-def _notes(
-    path: Path, chosen: Sequence[Column], columns: Sequence[Column], clock: Column | None
-) -> Iterator[str]:
-    for column in chosen:
-        if column.texts:
-            yield f"{path}: text in the column '{column.name}' counts as missing."
-    fix = "Save times as seconds, or like 2027-01-31 10:00:00."
-    if clock is None:
-        for column in columns:
-            if column.texts and is_time(column.name):
-                yield f"{path}: '{column.name}' is not used, so t goes by the rows. {fix}"
-    elif not clock.is_numeric and _OTHER_DATE.match(example := clock.words[-1].strip()):
-        yield f"{path}: of '{example}', only the time of day is used. {fix}"
 
 
 def _filled(t: Floats) -> Floats:
     known = np.flatnonzero(np.isfinite(t))
     return t if len(known) == len(t) else np.interp(np.arange(len(t)), known, t[known])
-
-
-def _episodes(columns: Sequence[Column], length: int) -> Ints:
-    """A number for each row's episode. An empty cell continues the one above."""
-    column = next((column for column in columns if is_episode(column.name)), None)
-    if column is None:
-        return np.zeros(length, np.int64)
-    words = np.char.strip(column.words)
-    latest = np.maximum.accumulate(np.where(words != "", np.arange(length), 0))
-    return np.unique(words[latest], return_inverse=True)[1]
 
 
 def _breaks(t: Floats, episodes: Ints) -> Bools:

@@ -1,176 +1,126 @@
-"""A CSV file's header and columns, wherever its header is and however it spells numbers."""
+"""A table's data rows, and which column is the clock, the episode, bookkeeping or a signal."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, compress, islice, zip_longest
+from collections.abc import Iterable
 from pathlib import Path
-from statistics import mode
-from typing import TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
-from hmmann_ros.arrays import Bools, Floats
-from hmmann_ros.errors import HmmannError
-from hmmann_ros.recordings.tables.cells import Parsed, decimal_mark, is_number, is_text, parse
-from hmmann_ros.recordings.tables.names import is_episode, is_time_unit, may_be_time
+from hmmann_ros.arrays import Floats
+from hmmann_ros.errors import HmmannError, one_line
+from hmmann_ros.recordings.files import parquet_files
+from hmmann_ros.recordings.tables import names
+from hmmann_ros.recordings.tables.clock import FEWEST_RISES, Clock, find_clocks, read_clock, trend
+from hmmann_ros.recordings.tables.parquet import read_parquet
+from hmmann_ros.recordings.tables.text import read_csv
+from hmmann_ros.signals.nearest import listing, suggest
 
-_Row: TypeAlias = list[str]
-_SEPARATORS = "\t;,|"
-_CELL = rf'(?:"[^"]*"|[^{_SEPARATORS}])+'
-_TOTALS = ("total", "totals", "sum", "mean", "average")
-_HEAD = 200
-"""Lines in which the header is sought."""
-_BLOCK = 2000
-"""Rows that are held as text at a time."""
+_NUMBERS_IN_TEXT = re.compile(r"[\[{(].*\d.*|[-+]?\d[\d.,]* ?[%°a-z/²]+", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(eq=False)
-class Column:
-    name: str
-    numbers: Floats
-    """NaN for blanks and for text."""
-    is_text: Bools
-    words: list[str]
-    """The cells as written, if they may be episodes or times."""
-    unit: str
-    """From a row of units under the header."""
+class Table:
+    """`frame` has the data rows. `signals` are predicted unless the user says otherwise."""
 
-    @property
-    def texts(self) -> int:
-        return int(self.is_text.sum())
-
-    @property
-    def is_numeric(self) -> bool:
-        return int(np.count_nonzero(~np.isnan(self.numbers))) > self.texts
-
-    def at(self, rows: Bools) -> "Column":
-        words = list(compress(self.words, rows))
-        return replace(self, numbers=self.numbers[rows], is_text=self.is_text[rows], words=words)
-
-
-def read_columns(path: Path) -> list[Column]:
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        head = list(islice(filter(str.strip, file), _HEAD))
-        if any("\0" in line for line in head):
-            raise HmmannError(f"{path} is neither a bag nor UTF-8 text. Save it as CSV UTF-8.")
+    def __init__(self, path: Path, time: str | None = None) -> None:
+        """`time` is COLUMN[:UNIT]."""
         try:
-            separator = _separator(head)
-            rows = csv.reader(chain(head, file), delimiter=separator, skipinitialspace=True)
-            return _Reader(path, separator, filter(None, rows)).columns()
-        except csv.Error as error:
-            raise HmmannError(f"{path} is not a CSV table: {error}. Check its quotes.") from None
+            files = parquet_files(path)
+            frame, spoiled = (read_parquet(files), []) if files else read_csv(path)
+        except (ValueError, OSError, csv.Error, pa.ArrowException) as error:
+            raise HmmannError(f"{path} cannot be read: {one_line(error).strip()}") from None
+        frame.columns = list(names.distinct(frame.columns))
+        self.path, self.frame = path, frame
+        self.spoiled = list(frame.columns[spoiled])
+        """Columns of numbers in which some text counts as missing."""
+        clocks = find_clocks(frame)
+        clocks[:0] = [self._named_clock(time, clocks)] if time else []
+        self.clock = next(iter(clocks), None)
+        self.episode = next(filter(names.is_episode, frame), None)
+        numbers = frame.select_dtypes("number", exclude="timedelta").dropna(axis=1, how="all")
+        self.numeric = list(numbers)
+        is_data = numbers.notna().any(axis=1).to_numpy()
+        if self.clock:
+            # Totals may close a table under any name, but have no time.
+            is_timed = ~np.isnan(self.clock.seconds)
+            is_data = is_timed | is_data
+            is_data[-1] &= is_timed[-1] or not is_timed[:-1].all()
+            self.clock = self.clock._replace(seconds=self.clock.seconds[is_data])
+        else:
+            # With no clock, a row of empty cells is all that shows a step with nothing seen.
+            is_data = np.maximum.accumulate(is_data[::-1])[::-1]
+        self.frame = frame[is_data] if is_data.any() else frame
+        # Unless it is the clock, T is a temperature or a torque.
+        timing = {name for c in clocks for name in c.names if name != "T" or c is clocks[0]}
+        self.signals = [n for n in self.numeric if n not in timing and self._is_signal(n)]
+        for name in filter(names.may_name_series, frame) if self.matches("value") else ():
+            if name not in self.numeric and frame[name].nunique() > 1:
+                raise HmmannError(
+                    f"{path} has a long layout: the series in '{name}' share one column of "
+                    "values. Pivot it to a column for each signal, or give the bag."
+                )
 
+    def numbers(self, name: str) -> Floats:
+        return np.asarray(self.frame[name], float)
 
-def _separator(head: Sequence[str]) -> str:
-    # Titles come first, and a row may lack cells, so the sample is the usual late line.
-    shapes = [re.sub(_CELL, "x", line) for line in head[len(head) // 2 :]] or [""]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
-    # The last resort ends the line, so that a file of one column has a separator too.
-    sample = mode(shapes) + _SEPARATORS[-1]
-    return sniffer.sniff(sample, _SEPARATORS).delimiter
+    def matches(self, name: str) -> list[str]:
+        """The column of that name, however it is spelled, or else the entries of such a list."""
+        alike = (column for column in self.frame if _loosely(column) == _loosely(name))
+        entries = (column for column in self.frame if column.startswith(f"{name}["))
+        return [name] if name in self.frame else list(alike) or list(entries)
 
+    def find(self, name: str) -> list[str]:
+        if found := self.matches(name):
+            return found
+        raise HmmannError(f"{self.path} has no column '{name}'. {suggest(name, self.frame)}")
 
-class _Reader:
-    def __init__(self, path: Path, separator: str, rows: Iterator[_Row]) -> None:
-        self._path = path
-        self._separator = separator
-        head = list(islice(rows, _HEAD))
-        self._numeric = _numeric_positions(head[len(head) // 2 :]) or _numeric_positions(head)
-        if not self._numeric:
-            raise HmmannError(
-                f"{path} has no rows of numbers. "
-                "Give a table whose cells are parted by commas, semicolons or tabs."
-            )
-        self._names, first = self._header(head)
-        has_units = _are_units(self._names, head[first]) if first < len(head) else False
-        self._units = dict(zip(self._names, head[first], strict=False)) if has_units else {}
-        self._rows = chain(head[first + has_units :], rows)
-
-    def columns(self) -> list[Column]:
-        blocks: list[list[Parsed]] = [[] for _ in self._names]
-        words: list[list[str]] = [[] for _ in self._names]
-        while rows := list(islice(self._rows, _BLOCK)):
-            if len(rows) < _BLOCK and rows[-1][0].strip(" :").lower() in _TOTALS:
-                rows.pop()
-            cells = self._transposed([row for row in rows if not self._is_remark(row)])
-            for position, name in enumerate(self._names):
-                own = cells[position]
-                blocks[position].append(parse(own, self._decimal_mark(name, own, cells)))
-                words[position] += own if is_episode(name) or may_be_time(name) else ()
-        return [
-            Column(
-                name,
-                np.concatenate([block.numbers for block in parsed]),
-                np.concatenate([block.is_text for block in parsed]),
-                kept,
-                self._units.get(name, ""),
-            )
-            for name, parsed, kept in zip(self._names, blocks, words, strict=True)
+    def unread(self) -> str:
+        """A sentence on the columns whose cells hold numbers but are none, if there are any."""
+        first = {name: self.frame[name].dropna()[:1].tolist() for name in self.frame}
+        texts = [
+            n for n in first if first[n] and not (n in self.numeric or names.is_bookkeeping(n))
         ]
+        found = listing(name for name in texts if _NUMBERS_IN_TEXT.fullmatch(str(first[name][0])))
+        return found and f"The cells of {found} are nested or have units, and are not read."
 
-    def _header(self, head: list[_Row]) -> tuple[list[str], int]:
-        """The names, which are above the first row of numbers, and where the data starts."""
-        above: list[int] = []
-        for position, row in enumerate(head):
-            cells = [cell for cell in self._numeric_cells(row) if cell.strip()]
-            is_numbered = not position and cells[1:] and cells == list(map(str, range(len(cells))))
-            if is_numbered or any(map(is_text, cells)):
-                # A title spans too few columns to name them.
-                above += [position] * (2 * len(cells) >= len(self._numeric))
-            elif cells and (above or 2 * len(cells) > len(self._numeric)):
-                break
-        if not above:
-            return [f"column_{n + 1}" for n in range(max(map(len, head[position:])))], position
-        # A row with some numbers is data with a bad cell, unless nothing else could be the header.
-        wordy = [p for p in above if not any(map(is_number, self._numeric_cells(head[p])))]
-        header = (wordy or above)[-1]
-        header -= header - 1 in above and _are_units(head[header - 1], head[header])
-        return [" ".join(cell.split()).lstrip("# ") for cell in head[header]], header + 1
+    def doubts(self) -> Iterable[str]:
+        """Of the time."""
+        if self.clock:
+            return filter(None, [self.clock.doubt])
+        unused = [n for n in self.frame if names.is_time(n) and n not in self.numeric]
+        unused += [n for n in self.frame.columns[:1] if self._pace(n) not in (0, 1)]
+        fix = "For a clock, save numbers or dates like 2027-01-31 10:00:00, and give --time."
+        return (f"'{name}' is not used, so t goes by the rows. {fix}" for name in unused)
 
-    def _numeric_cells(self, row: _Row) -> list[str]:
-        return [row[position] for position in self._numeric if position < len(row)]
+    def _named_clock(self, text: str, clocks: list[Clock]) -> Clock:
+        name, _, unit = (text, "", "") if self.matches(text) else text.rpartition(":")
+        name, ticks = self.find(name or text)[0], names.ticks_per_second(unit)
+        if unit and not ticks:
+            raise HmmannError(f"--time has no unit '{unit}'. Choose s, ms, us, ns, min or h.")
+        if np.isnan((clock := read_clock(self.frame, name, ticks)).seconds).all():
+            raise HmmannError(f"'{name}' in {self.path} holds no times. Give --time another.")
+        return next((known for known in clocks if known.names[0] == name and not unit), clock)
 
-    def _is_remark(self, row: _Row) -> bool:
-        """Whether a row is a repeated header, a comment or just spaces, rather than data."""
-        if len(row) == 1 < len(self._names):
-            return not is_number(row[0])
-        return row[0].strip() == self._names[0] and [cell.strip() for cell in row] == self._names
+    def _is_signal(self, name: str) -> bool:
+        if names.is_bookkeeping(name) or (names.is_time(name) and name != "T"):
+            return False
+        is_counter = names.may_be_counter(name) and abs(trend(self.numbers(name))) > 0.8
+        return not is_counter and (not self._pace(name) or self.frame.shape[1] == 1)
 
-    def _transposed(self, rows: list[_Row]) -> list[Sequence[str]]:
-        width = len(self._names)
-        cells: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))
-        if any(cell.strip() for extra in cells[width:] for cell in extra):
-            row = next(row for row in rows if "".join(row[width:]).strip())
-            raise HmmannError(
-                f"{self._path}: the row '{self._separator.join(row)[:60]}' has more cells than "
-                "the header. Name every column, and quote numbers that have a decimal comma."
-            )
-        return cells[:width] + [[""] * len(rows)] * (width - len(cells))
-
-    def _decimal_mark(self, name: str, own: Sequence[str], cells: list[Sequence[str]]) -> str:
-        has_comma = "," in "".join(own)
-        if not has_comma and self._separator == ",":
-            return "."
-        if mark := decimal_mark(own[:_HEAD]) or decimal_mark(chain(*(c[:_HEAD] for c in cells))):
-            return mark
-        doubtful = next((cell for cell in own if "," in cell and is_number(cell)), None)
-        if doubtful and self._separator != ";" and not decimal_mark(own):
-            raise HmmannError(
-                f"{self._path}: the comma in '{doubtful}' (column '{name}') may mark "
-                "decimals or thousands. Save the file without thousands marks or decimal commas."
-            )
-        return decimal_mark(own) or ("," if doubtful else ".")
+    def _pace(self, name: str) -> float:
+        """1 if it counts rows, or in the first column any even step; else 0. It may start over."""
+        values = self.frame[name].dropna().to_numpy(float) if name in self.numeric else np.empty(0)
+        if len(rises := np.diff(values)) < FEWEST_RISES:
+            return 0
+        if is_first := name == self.frame.columns[0]:
+            # A clock may jitter or be rounded, but unlike a distance it keeps to its line.
+            off_line = np.abs(values - np.linspace(values[0], values[-1], len(values)))
+            if rises.min() >= 0 and off_line.max() < rises.mean():
+                return float(rises.mean())
+        step = float(np.median(rises)) if is_first else 1.0
+        return step if np.mean(np.abs(rises - step) < 0.02 * step) > 0.9 else 0
 
 
-def _are_units(names: _Row, row: _Row) -> bool:
-    """Only a unit under the time column's name tells a row of units from the header."""
-    pairs = zip(names, row, strict=False)
-    return any(may_be_time(name.strip()) and is_time_unit(cell) for name, cell in pairs)
-
-
-def _numeric_positions(rows: list[_Row]) -> list[int]:
-    columns = enumerate(zip_longest(*rows, fillvalue=""))
-    return [i for i, cells in columns if sum(map(is_number, cells)) > sum(map(is_text, cells))]
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s./_]+", " ", name.lower()).strip()
