@@ -10,10 +10,21 @@ from tempfile import TemporaryDirectory
 from hmmann_ros.cli.console import show_table
 
 HMMANN = (sys.executable, "-m", "hmmann_ros")
+TENFOLD = (
+    "100k.csv",
+    "1M.csv",
+    "100k.parquet",
+    "1M.parquet",
+    "1h",
+    "10h",
+    "1h_sqlite",
+    "10h_sqlite",
+)
 
 
 def write_inputs(folder):
     import numpy as np
+    import pandas as pd
     from rosbags.rosbag2 import StoragePlugin
 
     from benchmarks.bags import write_bag
@@ -21,11 +32,15 @@ def write_inputs(folder):
 
     run = sim.record(1, 120)
     write_bag(folder / "bag", run, StoragePlugin.MCAP)
+    for hours in (1, 10):
+        write_bag(folder / f"{hours}h", run, StoragePlugin.MCAP, repeats=30 * hours)
+        write_bag(folder / f"{hours}h_sqlite", run, StoragePlugin.SQLITE3, repeats=30 * hours)
     signals = np.hstack([run.y, run.u])
     for name, rows in (("short", len(signals)), ("100k", 10**5), ("1M", 10**6)):
         table = np.column_stack([np.arange(rows) / 10, np.resize(signals, (rows, 4))])
         header = "t,vis_a_x,vis_a_y,trans_vel,rot_vel"
         np.savetxt(folder / f"{name}.csv", table, "%.7g", ",", header=header, comments="")
+        pd.read_csv(folder / f"{name}.csv").to_parquet(folder / f"{name}.parquet")
 
 
 def measure(folder, command, rounds):
@@ -51,8 +66,7 @@ def main():
         ("segment short.csv -m model.npz -o out.csv", "1.5", 5),
         ("segment bag -m model.npz -o out.csv", "1.5", 5),
         ("segment bag -m model.npz -o out.mcap", "", 3),
-        ("segment 100k.csv -m model.npz -o out.csv", "", 1),
-        ("segment 1M.csv -m model.npz -o out.csv", "", 1),
+        *((f"segment {name} -m model.npz -o out.csv", "", 1) for name in TENFOLD),
     ]
     with TemporaryDirectory() as folder:
         # In a process of its own, since a child's peak memory starts from its parent's.

@@ -15,9 +15,9 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.recordings.columns import PUBLISHER_DEPTH
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_PUBLISHER_DEPTH = 1000
 _SIGNAL_CHECK_SECONDS = 0.25
 _STOPS = signal.SIGINT, signal.SIGTERM
 
@@ -53,7 +53,7 @@ class BaseNode(Node):
         return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def publisher(self, message_type: type, topic: str, *, latched: bool = False) -> Any:
-        qos = LATCHED if latched else _PUBLISHER_DEPTH
+        qos = LATCHED if latched else PUBLISHER_DEPTH
         return self.create_publisher(message_type, topic, qos, callback_group=Unserved())
 
     def trigger(self, service: str, action: Callable[[], str | None]) -> None:

@@ -16,6 +16,8 @@ TOPIC_TYPES = {
     "prediction": "geometry_msgs/msg/PointStamped",
     "step": "sensor_msgs/msg/JointState",
 }
+LATCHED_TOPICS = ("label",)
+PUBLISHER_DEPTH = 1000
 ID_COLUMNS = ("state", "concept", "routine")
 
 

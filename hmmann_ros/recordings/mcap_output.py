@@ -8,12 +8,22 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from rosbags.interfaces import (
+    Qos,
+    QosDurability,
+    QosHistory,
+    QosLiveliness,
+    QosReliability,
+    QosTime,
+)
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.columns import (
     ID_COLUMNS,
+    LATCHED_TOPICS,
+    PUBLISHER_DEPTH,
     TOPIC_TYPES,
     numeric_columns,
     numeric_values,
@@ -33,11 +43,21 @@ def write_mcap(path: Path, result: Labelled) -> None:
             f"{recording.path} has times that ROS cannot stamp, such as negative ones. "
             "Write a .csv file instead."
         )
+    if (recording.t[recording.starts[1:]] < recording.t[recording.starts[1:] - 1]).any():
+        raise HmmannError(
+            f"The time in {recording.path} starts over, so a bag would mix its experiences. "
+            "Write a .csv file instead."
+        )
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "bag")
         with Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
             links = {
-                topic: writer.add_connection(f"/{NODE_NAME}/{topic}", kind, typestore=_STORE)
+                topic: writer.add_connection(
+                    f"/{NODE_NAME}/{topic}",
+                    kind,
+                    typestore=_STORE,
+                    offered_qos_profiles=[_qos(topic)],
+                )
                 for topic, kind in TOPIC_TYPES.items()
             }
             for time, topic, fields in _messages(result):
@@ -45,6 +65,22 @@ def write_mcap(path: Path, result: Labelled) -> None:
                 writer.write(links[topic], time, _STORE.serialize_cdr(_make(kind, *fields), kind))
         with (folder / "bag.mcap").open("rb") as written, path.open("wb") as file:
             shutil.copyfileobj(written, file)
+
+
+def _qos(topic: str) -> Qos:
+    """That of the node's publisher, so that a late subscriber to a playback gets the label too."""
+    is_latched, never = topic in LATCHED_TOPICS, QosTime(*divmod(2**63 - 1, 10**9))
+    return Qos(
+        QosHistory.KEEP_LAST,
+        1 if is_latched else PUBLISHER_DEPTH,
+        QosReliability.RELIABLE,
+        QosDurability.TRANSIENT_LOCAL if is_latched else QosDurability.VOLATILE,
+        deadline=never,
+        lifespan=never,
+        liveliness=QosLiveliness.AUTOMATIC,
+        liveliness_lease_duration=never,
+        avoid_ros_namespace_conventions=False,
+    )
 
 
 def _messages(result: Labelled) -> Iterator[tuple[int, str, tuple[Any, ...]]]:

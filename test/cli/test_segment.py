@@ -198,3 +198,18 @@ def test_outputs_name_the_episode_as_the_table_does(tmp_path, segment, form):
 def test_the_clock_may_be_named(tmp_path, segment):
     (run := tmp_path / "run.csv").write_text("speed,turn,tick\n0,1,1500\n0,1,1600\n")
     assert segment(run, "--time", "tick:ms")["t"].tolist() == [1.5, 1.6]
+
+
+def test_an_mcap_file_offers_the_qos_of_the_nodes_publishers(tmp_path, segment):
+    with AnyReader([segment(driving_csv(tmp_path / "run.csv", 3), output="out.mcap")]) as reader:
+        offered = {link.topic: link.ext.offered_qos_profiles for link in reader.connections}
+    assert {qos.reliability.name for (qos,) in offered.values()} == {"RELIABLE"}
+    assert offered["/hmmann/label"][0].durability.name == "TRANSIENT_LOCAL"
+    assert offered["/hmmann/concept"][0].durability.name == "VOLATILE"
+
+
+def test_episodes_whose_times_overlap_are_not_mixed_in_an_mcap_file(tmp_path):
+    rows = "".join(f"{n // 9},{n % 9 / 10},0.5,0\n" for n in range(18))
+    (run := tmp_path / "run.csv").write_text(f"episode,t,speed,turn\n{rows}")
+    arguments = "-m", saved_model(tmp_path), "-o", tmp_path / "out.mcap"
+    assert "starts over" in refusal("segment", run, *arguments)

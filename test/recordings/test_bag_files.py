@@ -2,12 +2,13 @@
 
 import shutil
 import sqlite3
+import struct
 import tracemalloc
 
 import numpy as np
 import pytest
 from support.bags import SPEED, START, damage_chunk, execute, ramp, storage_file, write_bag
-from support.messages import WHEEL_MSG, message
+from support.messages import STORE, WHEEL_MSG, message
 
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.reader import read_recording
@@ -218,6 +219,70 @@ def test_a_definition_may_be_in_idl(tmp_path):
         f"UPDATE message_definitions SET encoded_message_definition = '{text}' WHERE id = 2",
     )
     assert speeds(bag, "wheel.speed") == list(range(5))
+
+
+def test_an_idl_definition_may_include_others(tmp_path):
+    parts = {
+        "acme_msgs/msg/Stamped": '#include "std_msgs/msg/Header.idl"\n'
+        "module acme_msgs { module msg { typedef double double__3[3];\n"
+        "struct Stamped { std_msgs::msg::Header header; double__3 speeds; }; }; };",
+        "std_msgs/msg/Header": '// generated\n#include "builtin_interfaces/msg/Time.idl"\n'
+        "module std_msgs { module msg { struct Header {\n"
+        "builtin_interfaces::msg::Time stamp; string frame_id; }; }; };",
+    }
+    text = "".join(f"{'=' * 80}\nIDL: {kind}\n{idl}\n" for kind, idl in parts.items())
+    points = [message("geometry_msgs/msg/PointStamped") for _ in range(5)]
+    for n, point in enumerate(points):
+        point.point.y = float(n)
+    bag = write_bag(tmp_path / "run", [(n / 10, "/w", p) for n, p in enumerate(points)], "db3")
+    execute(bag, "UPDATE topics SET type = 'acme_msgs/msg/Stamped'")
+    change = f"topic_type = 'acme_msgs/msg/Stamped', encoded_message_definition = '{text}'"
+    execute(bag, f"UPDATE message_definitions SET {change}")
+    assert speeds(bag, "w.speeds[1]") == list(range(5))
+
+
+@pytest.mark.parametrize("name", ["a", "wrist"])
+@pytest.mark.parametrize("field", ["position", "velocity", "effort"])
+def test_a_message_with_empty_arrays_is_read_as_rclpy_serializes_it(tmp_path, field, name):
+    serialize = pytest.importorskip("rclpy.serialization").serialize_message
+    from sensor_msgs.msg import JointState
+
+    states = [serialize(JointState(name=[name], **{field: [float(n)]})) for n in range(5)]
+    events = [(n / 10, "/arm", ("sensor_msgs/msg/JointState", s)) for n, s in enumerate(states)]
+    assert speeds(write_bag(tmp_path / "run", events), f"arm.{field}") == list(range(5))
+
+
+def test_a_definition_that_lacks_the_last_field_is_refused(tmp_path):
+    longer = ("geometry_msgs/msg/Point", b"\0\1\0\0" + struct.pack("<4d", 1, 2, 3, 4))
+    with pytest.raises(HmmannError, match="do not match the definition"):
+        read(write_bag(tmp_path / "run", [(0, "/point", longer)]), "point.x")
+
+
+def unchunked_mcap(path, events):
+    def record(opcode, head, *texts, tail=b""):
+        body = head + b"".join(struct.pack("<I", len(t)) + t.encode() for t in texts) + tail
+        return struct.pack("<BQ", opcode, len(body)) + body
+
+    kind, magic = "nav_msgs/msg/Odometry", b"\x89MCAP0\r\n"
+    records = [
+        record(1, b"", "ros2", ""),
+        record(3, b"\1\0", kind, "ros2msg", ""),
+        record(4, b"\1\0\1\0", "/odom", "cdr", ""),
+    ]
+    for seconds, _, odometry in events:
+        head = struct.pack("<HIQQ", 1, 0, *[START + round(seconds * 1e9)] * 2)
+        records.append(record(5, head, tail=bytes(STORE.serialize_cdr(odometry, kind))))
+    path.write_bytes(b"".join([magic, *records, record(15, bytes(4)), record(2, bytes(20)), magic]))
+    return path
+
+
+@pytest.mark.parametrize("reach", [3, 40, 10_000])
+def test_a_file_with_no_index_is_read_in_order_of_time(tmp_path, reach):
+    events = ramp(300)
+    order = np.argsort(np.arange(300) + np.random.default_rng(0).uniform(0, reach, 300))
+    recording = read(unchunked_mcap(tmp_path / "run.mcap", [events[n] for n in order]))
+    assert recording.y[:, 0].tolist() == list(range(300))
+    assert (recording.starts.tolist(), recording.notes) == ([0], ())
 
 
 def test_a_garbled_message_is_missing_and_a_wrong_definition_is_refused(tmp_path):

@@ -2,6 +2,8 @@
 
 import bz2
 import gzip
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,6 +140,14 @@ def test_a_compressed_file_reads_like_the_plain_one(read, name, pack):
     recording = read(pack.compress(CLEAN.encode()), name=name)
     np.testing.assert_equal(recording.y, VALUES)
     assert recording.name == "run"
+
+
+def test_a_table_may_come_through_a_pipe():
+    outlet, inlet = os.pipe()
+    with os.fdopen(inlet, "w") as file:
+        file.write(CLEAN)
+    with os.fdopen(outlet):
+        np.testing.assert_equal(read_recording(Path(f"/dev/fd/{outlet}"), Request()).y, VALUES)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])

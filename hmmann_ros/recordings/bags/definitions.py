@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.interfaces.typing import Typesdict
 from rosbags.typesys import (
@@ -27,13 +28,29 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 def decoder(channel: Channel, types: Typesdict) -> Callable[[bytes], Any]:
     store = get_typestore(Stores.EMPTY)
     store.register(types)
-    deserialize = store.deserialize_cdr if channel.encoding == "cdr" else store.deserialize_ros1
+    if channel.encoding == "ros1":
+        return lambda data: store.deserialize_ros1(data, channel.kind)
 
     def decode(data: bytes) -> Any:
         # Only metadata.yaml, which may be lost, says whether messages are compressed.
-        return deserialize(zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data, channel.kind)
+        data = zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data
+        kind, body = store.get_msgdef(channel.kind), data[4:]
+        read = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}[data[:2]]
+        message, size = read(body, 0, kind.cls, store)
+        # Bytes to spare show a wrong definition. But a message is padded to four, and Fast DDS
+        # leaves up to eight for aligning each empty array, which rosbags' own check refuses.
+        if (spare := len(body) - size - 3) > 0 and spare > 8 * _empty_arrays(message):
+            raise ValueError(channel.kind)
+        return message
 
     return decode
+
+
+def _empty_arrays(part: Any) -> int:
+    if isinstance(part, np.ndarray):
+        return int(not part.size)
+    inner = part if isinstance(part, list) else getattr(part, "__dict__", {}).values()
+    return sum(map(_empty_arrays, inner))
 
 
 def types_for(channel: Channel, msg_paths: tuple[Path, ...]) -> Typesdict:
@@ -65,6 +82,8 @@ def _embedded(channel: Channel) -> Typesdict:
     text = channel.definition
     with suppress(TypesysError):
         if re.search(r"^\s*module \w+\s*\{", text, re.MULTILINE):
+            # The files that one includes follow it, and rosbags knows no preprocessor lines.
+            text = re.sub(r"^\s*#.*", "", text, flags=re.MULTILINE)
             files = filter(str.strip, re.split(r"^=+\nIDL: .*\n", text, flags=re.MULTILINE))
             return {kind: found for idl in files for kind, found in get_types_from_idl(idl).items()}
         if text:

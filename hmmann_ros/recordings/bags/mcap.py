@@ -1,4 +1,7 @@
-"""MCAP files: by their index if they have one, else record by record."""
+"""MCAP files: by their index if they have one, else record by record.
+
+The `mcap` package drops the whole of a chunk that was cut, which may be all of a short recording.
+"""
 
 import heapq
 import struct

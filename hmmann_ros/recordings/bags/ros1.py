@@ -1,4 +1,7 @@
-"""ROS 1 bags: by their index if the recorder lived to write it, else record by record."""
+"""ROS 1 bags: by their index if the recorder lived to write it, else record by record.
+
+rosbags refuses a bag that has no index.
+"""
 
 from bz2 import BZ2Decompressor
 from collections.abc import Iterator

@@ -4,6 +4,8 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 if sys.version_info >= (3, 14):
@@ -70,11 +72,23 @@ def indexed(reader: Any, start: int, end: int) -> Storage:
 
 def scanned(scan: Callable[[], Iterable[Record]]) -> Storage:
     """The storage of a file with no usable index. `scan` raises where the file is damaged."""
-    storage = Storage(Counter(), sys.maxsize, 0, lambda want: (r for r in scan() if r[1] in want))
+    counts: Counter[Channel] = Counter()
+    start, end, disorder, damaged = sys.maxsize, 0, 0, False
     try:
         for time, channel, _ in scan():
-            storage.counts[channel] += 1
-            storage.start, storage.end = min(storage.start, time), max(storage.end, time)
+            counts[channel] += 1
+            start, end, disorder = min(start, time), max(end, time), max(disorder, end - time)
     except Exception:
-        storage.damaged = True
-    return storage
+        damaged = True
+
+    def read(wanted: Collection[Channel]) -> Iterator[Record]:
+        """In order of time, holding back only what a later record may yet come before."""
+        waiting: list[tuple[int, int, Record]] = []
+        for place, record in enumerate(islice(scan(), counts.total())):
+            if record[1] in wanted:
+                heappush(waiting, (record[0], place, record))
+            while waiting and waiting[0][0] <= record[0] - disorder:
+                yield heappop(waiting)[2]
+        yield from (record for _, _, record in sorted(waiting))
+
+    return Storage(counts, start, end, read, damaged)

@@ -28,7 +28,7 @@ _EXACT = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 def read_csv(path: Path) -> tuple[pd.DataFrame, list[int]]:
     """Columns of numbers or of text, and the places of those in which text became NaN."""
-    with pa.input_stream(path) as file:
+    with pa.input_stream(path) if path.is_file() else path.open("rb") as file:
         encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
         text = str(from_bytes(file.read(), cp_isolation=encodings, threshold=np.inf).best())
     if "\0" in (text := text.rstrip("\0")):
