@@ -61,6 +61,7 @@ SAVED = {
             s + (f",{n % 3}" * 4 if n else ",covariance0,task_index,imu_dt,timestamp_sample")
         )
     ),
+    "line breaks in quotes": each_line(lambda n, s: s + (',"up\ndown"' if n else ',"my\nnote"')),
     "upper case": CLEAN.upper(),
     "spaces": CLEAN.replace(",", " , "),
     "title": "Run 7; left wheel, cold\n\n" + CLEAN,
@@ -121,6 +122,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, text):
         ("x,dx_dt\n2,1\n2,5\n3,1\n", [[2, 1], [2, 5], [3, 1]]),
         ("index,count\n0,900000000\n1,2\n2,800000000\n", [[9e8], [2], [8e8]]),
         ("mode,x\ngo,1\ngo,\nstop,2\n", [[1], [NAN], [2]]),
+        ("t,lag_ms\n0,900\n1,20\n2,700\n", [[900], [20], [700]]),
+        ("time,x\nMay,1\nnoon,5\nMay,2\n", [[1], [5], [2]]),
         ("cycle_time,x\n2,1\n2,5\n3,1\n", [[2, 1], [2, 5], [3, 1]]),
         ("a,b\nERR,2\n3,1e300\n5,-inf\n7,1\n", [[NAN, 2], [3, NAN], [5, NAN], [7, 1]]),
     ],
@@ -239,6 +242,7 @@ def test_the_user_may_name_the_clock_and_its_unit(read):
         ("time", ["1970-01-01T01:01:00+01:00", "1970-01-01T01:01:00.5+01:00"], [60, 60.5]),
         ("time", ["10:00:01", '"10:00:01,5"'], [36001, 36001.5]),
         ("a,b", ["7,500000000", "7,750000000", "8,0", "8,250000000"], [7.5, 7.75, 8, 8.25]),
+        ("a,b", ["1700000000,250000000", "1700000001,125000000"], [1700000000.25, 1700000001.125]),
         ("tv_sec,tv_usec", ["7,500000", "7,750000", "8,0"], [7.5, 7.75, 8]),
         (
             "Timestamp,Milliseconds",
@@ -361,6 +365,7 @@ def test_a_model_finds_its_columns_by_name_or_by_path(read, header, model):
         ("t,state\n0,[0.5 0.1]\n1,[0.4 0.2]\n", {}, "state are nested"),
         ("t,linear\n0,\"{'x': 1, 'y': 0}\"\n1,\"{'x': 2, 'y': 0}\"\n", {}, "linear are nested"),
         ("t,topic,value\n0,/v,1\n1,/v,2\n0,/w,5\n1,/w,7\n", {}, "long layout.*'topic'"),
+        ("t wheel speed\n0 1\n1 5\n", {}, "name in quotes"),
         (CLEAN, {"time": "sped"}, "Did you mean 'speed'"),
         (CLEAN, {"time": "t:days"}, "no unit 'days'"),
         ("a,b\n1,up\n2,down\n", {"time": "b"}, "holds no times"),

@@ -99,20 +99,22 @@ def _from_text(frame: pd.DataFrame, name: str) -> Clock:
         else:
             moments = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
     if moments.dtype.kind == "M":
-        moments = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, tz="UTC")
-    return Clock(tuple(used), (moments / pd.Timedelta(seconds=1)).to_numpy(float), doubt)
+        moments = moments.to_numpy("datetime64[us]") - np.datetime64(0, "us")
+    return Clock(tuple(used), np.asarray(moments) / np.timedelta64(1, "s"), doubt)
 
 
 def _stamps(frame: pd.DataFrame, clocks: list[Clock]) -> Iterator[Clock]:
     """Whole seconds, and beside them a count of parts of a second, as in a ROS header."""
     for whole, part in pairwise(frame):
-        ticks, count = names.ticks_per_second(part) or 1e9, frame[part]
-        if count.dtype.kind in "iuf" and 0 <= count.min() <= ticks / 2 <= count.max() < ticks > 1:
-            named = [clock for clock in clocks if clock.names[0] == whole]
-            used, seconds, _ = named[0] if named else read_clock(frame, whole, 1)
-            # An index goes up at every row, whatever is beside it.
-            is_index = not named and (np.diff(seconds) > 0).all() and seconds[0] < _UNIX_1980
+        count, is_named = frame[part], names.is_part_of_a_second(part)
+        ticks = (is_named and names.ticks_per_second(part)) or 1e9
+        least = 0 if is_named else ticks / 10
+        if count.dtype.kind in "iuf" and count.min() >= 0 and least <= count.max() < ticks:
+            known = [clock for clock in clocks if clock.names[0] == whole]
+            used, seconds, _ = known[0] if known else read_clock(frame, whole, 1)
+            # If the seconds go up at every row, the sum does too, whatever is beside them.
+            is_shown = (np.diff(seconds) == 0).any() or (not known and seconds[0] > _UNIX_1980)
+            is_whole = not ((seconds % 1 > 0).any() or (count % 1 > 0).any())
             total = seconds + count.to_numpy(float) / ticks
-            is_counted = not (is_index or (seconds % 1 > 0).any() or (count % 1 > 0).any())
-            if is_counted and min(trend(seconds), trend(total)) > 0.8:
+            if (is_named or is_shown) and is_whole and min(trend(seconds), trend(total)) > 0.8:
                 yield Clock((*used, part), total)

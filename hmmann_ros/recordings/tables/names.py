@@ -46,6 +46,10 @@ def may_be_time(name: str) -> bool:
     return is_time(name) or _is(_PERHAPS_TIME, name)
 
 
+def is_part_of_a_second(name: str) -> bool:
+    return _is(rf"{_UNIT}|.*[\W_](n|u|nano)secs?", name) and (ticks_per_second(name) or 0) > 1
+
+
 def may_be_counter(name: str) -> bool:
     """An index may also be a finger, and a row a pixel's."""
     return _is(_COUNTER, name)

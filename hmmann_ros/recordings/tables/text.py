@@ -18,6 +18,7 @@ from hmmann_ros.recordings.tables.cells import decimal_mark, is_number, is_text,
 
 _SEPARATORS = "\t;,|"
 _CELL = rf'(?:"[^"]*"|[^{_SEPARATORS}])+'
+_ROW = re.compile(rf'(?:(?<![^\n {_SEPARATORS}])"[^"]*"|[^\r\n])+')
 _COMMENT = re.compile(r"\s*(#(?![\w/]+[!?]|N/A)|//|% )[# ]*")
 _TOTALS = ("total", "totals", "sum", "mean", "average")
 _HEAD = 200
@@ -33,11 +34,13 @@ def read_csv(path: Path) -> tuple[pd.DataFrame, list[int]]:
         text = str(from_bytes(file.read(), cp_isolation=encodings, threshold=np.inf).best())
     if "\0" in (text := text.rstrip("\0")):
         raise ValueError("it is neither a bag nor text. Save it as CSV UTF-8.")
-    head = list(islice(re.finditer(r"[^\S\r\n]*\S[^\r\n]*", text), _HEAD))
+    head = list(islice((line for line in _ROW.finditer(text) if line[0].strip()), _HEAD))
     separator = _separator([line[0] for line in head])
     rows = [_cells(line[0], separator) for line in head]
     titles, first = _header(rows, [bool(_COMMENT.match(line[0])) for line in head])
-    mark = decimal_mark(chain(*rows[first:]))
+    if separator == " " and len(titles) > max(map(len, rows[first:]), default=0):
+        raise ValueError("spaces part its cells, but also its names. Put each name in quotes.")
+    mark = decimal_mark(chain(*rows[first :: len(rows) // 20 + 1]))
     frame = pd.read_csv(
         BytesIO(re.sub(r"\n#+ .*", "", "\n" + text[head[first].start() :]).encode()),
         sep=r"\s+" if separator == " " else separator,
@@ -121,7 +124,7 @@ def _without_remarks(frame: pd.DataFrame, preamble: list[str]) -> pd.DataFrame:
     is_alone = frame.iloc[:, 1:].isna().all(axis=1).to_numpy() & (frame.shape[1] > 1)
     is_total = words.str.lower().isin(_TOTALS).to_numpy()
     is_closing = np.minimum.accumulate((is_total | is_alone)[::-1])[::-1] & is_total
-    is_stray = words.isin(preamble).to_numpy() | (is_alone & (is_word.mean() < 0.5))
+    is_stray = words.isin(preamble).to_numpy() | (is_alone & (2 * is_word.sum() < len(words)))
     return frame[~(is_closing | (is_word & is_stray))].copy()
 
 
@@ -130,9 +133,10 @@ def _convert(frame: pd.DataFrame, place: int, name: str, mark: str) -> bool:
     codes, distinct = pd.factorize(frame[place])
     words = [str(cell).strip() for cell in distinct.tolist()]
     frame[place] = np.array([*(word or None for word in words), None])[codes]
-    if names.is_episode(name) or not any(map(is_number, words[:_HEAD])):
+    sample = words[:: len(words) // _HEAD + 1]
+    if names.is_episode(name) or not any(map(is_number, sample)):
         return False
-    mark = decimal_mark(words[:_HEAD]) or mark or decimal_mark(words)
+    mark = decimal_mark(sample) or mark or decimal_mark(words)
     if not mark and (doubtful := next((w for w in words if "," in w and is_number(w)), None)):
         raise ValueError(
             f"the comma in '{doubtful}' (column '{name}') may mark decimals or thousands. "
