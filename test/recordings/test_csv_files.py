@@ -295,6 +295,24 @@ def test_plotjugglers_rows_of_different_topics_are_merged_into_steps(read):
     np.testing.assert_equal(recording.y, [[0, NAN], [1, 0], [4, -1], [9, -2]])
 
 
+def test_an_angle_does_not_wrap_within_an_episode_unless_the_model_learned_it_so(read):
+    yaw = np.tile(np.arange(100) * 0.2, 2)
+    wrapped = (yaw + np.pi) % (2 * np.pi) - np.pi
+    text = "episode,yaw\n" + "".join(f"{n // 100},{angle}\n" for n, angle in enumerate(wrapped))
+    recording = read(text)
+    np.testing.assert_allclose(recording.y[:, 0], yaw)
+    np.testing.assert_allclose(read(text, model=recording.schema).y[:, 0], yaw)
+    np.testing.assert_equal(read(text, model=Schema(("yaw",))).y[:, 0], wrapped)
+
+
+def test_a_quaternion_keeps_its_sign(read):
+    half = np.arange(100) * 0.1
+    turning = np.column_stack([0 * half, 0 * half, np.sin(half), np.cos(half)])
+    flipped = turning * np.sign(turning[:, 3:])
+    text = "qx,qy,qz,qw\n" + "".join(",".join(map(str, row)) + "\n" for row in flipped)
+    np.testing.assert_equal(read(text).y + 0, turning)
+
+
 def test_rows_are_thinned_only_with_a_rate(read):
     text = "t,x\n" + "".join(f"{n / 100},{n % 7}\n" for n in range(100))
     assert len(read(text).t) == 100
@@ -334,9 +352,15 @@ def test_a_file_at_another_rate_than_the_models_is_told_so(read):
 
 
 def test_columns_are_chosen_and_renamed_in_any_letter_case(read):
-    assert read(CLEAN, given=["FORCE"], rate=10).schema == Schema(("speed",), ("FORCE",), rate=10)
-    assert read(CLEAN, ignore=["Speed"]).schema == Schema(("force",), rate=10, every_row=True)
-    assert read(CLEAN, predict=["v=speed"]).schema == Schema(("v",), rate=10, every_row=True)
+    assert read(CLEAN, given=["FORCE"], rate=10).schema == Schema(
+        ("speed",), ("FORCE",), rate=10, continuous=True
+    )
+    assert read(CLEAN, ignore=["Speed"]).schema == Schema(
+        ("force",), rate=10, every_row=True, continuous=True
+    )
+    assert read(CLEAN, predict=["v=speed"]).schema == Schema(
+        ("v",), rate=10, every_row=True, continuous=True
+    )
 
 
 @pytest.mark.parametrize(

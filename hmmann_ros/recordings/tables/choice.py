@@ -30,7 +30,7 @@ def choose_columns(table: Table, request: Request) -> tuple[Schema, list[str]]:
     refuse_repeats(names)
     if model is None:
         width = len(names) - len(given)
-        return Schema(names[:width], names[width:], rate=rate), chosen
+        return Schema(names[:width], names[width:], rate=rate, continuous=True), chosen
     if len(chosen) != len(model.names) or len(given) not in (0, len(model.given)):
         raise HmmannError(
             f"{request.model_name} is for other signals: it takes [{listing(model.names)}]. "

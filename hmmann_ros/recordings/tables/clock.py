@@ -114,7 +114,7 @@ def _stamps(frame: pd.DataFrame, clocks: list[Clock]) -> Iterator[Clock]:
             used, seconds, _ = known[0] if known else read_clock(frame, whole, 1)
             # If the seconds go up at every row, the sum does too, whatever is beside them.
             is_shown = (np.diff(seconds) == 0).any() or (not known and seconds[0] > _UNIX_1980)
-            is_whole = not ((seconds % 1 > 0).any() or (count % 1 > 0).any())
+            is_whole = not ((seconds > np.floor(seconds)).any() or (count > np.floor(count)).any())
             total = seconds + count.to_numpy(float) / ticks
             if (is_named or is_shown) and is_whole and min(trend(seconds), trend(total)) > 0.8:
                 yield Clock((*used, part), total)

@@ -9,6 +9,7 @@ from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.recording import Recording, Rows
 from hmmann_ros.recordings.tables.table import Table
+from hmmann_ros.signals.continuity import Continuity
 from hmmann_ros.signals.getters import LARGEST
 from hmmann_ros.signals.timing import Thinner
 
@@ -28,6 +29,9 @@ def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recordi
     named = table.frame[table.episode].ffill() if table.episode else np.zeros(len(t))
     episodes, labels = pd.factorize(named)
     experience = np.cumsum(_breaks(t[order], episodes[order]), dtype=np.int64)
+    if schema.continuous:
+        parts = np.split(values, np.flatnonzero(np.diff(experience)) + 1)
+        values = np.vstack([Continuity(chosen)(part) for part in parts])
     kept = np.arange(len(t))
     if clock and clock.names == _PLOTJUGGLER_TIME and _is_interleaved(values):
         kept = np.flatnonzero(~np.isnan(values[:, 0]))
