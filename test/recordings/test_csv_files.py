@@ -375,6 +375,12 @@ def test_a_model_finds_its_columns_by_name_or_by_path(read, header, model):
     assert (recording.schema, recording.y.tolist()) == (model, [[1, 2], [3, 4]])
 
 
+def test_a_signal_that_the_model_derived_from_a_topic_is_missing_in_an_export(read):
+    model = Schema(("a", "a vibration"), (), ("imu.a", ""))
+    recording = read(",t,/imu/a\n0,0,2\n1,1,4\n", model=model)
+    np.testing.assert_equal(recording.y, [[2, NAN], [4, NAN]])
+
+
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [

@@ -56,13 +56,13 @@ def _for_model(
     chosen = []
     for name, source in zip(model.names, model.paths or model.names, strict=True):
         # PlotJuggler names a column by its path, so a model of a bag fits the bag's export.
-        own = table.matches(name) or table.matches(source)
+        own = table.matches(name) or (table.matches(source) if source else [name])
         if not (found := renamed.get(name.lower(), own)):
             raise HmmannError(
                 f"{table.path} has no column '{name}', which {request.model_name} has. "
                 "Rename a column, or fit without that signal."
             )
-        chosen.append((name, _only(table, found, name)))
+        chosen.append((name, _only(table, found, name) if source else found[0]))
     return chosen
 
 

@@ -62,7 +62,8 @@ class Table:
                 )
 
     def numbers(self, name: str) -> Floats:
-        return np.asarray(self.frame[name], float)
+        """All NaN if there is no such column, as for a signal that only a topic can give."""
+        return np.asarray(self.frame.get(name, np.full(len(self.frame), np.nan)), float)
 
     def matches(self, name: str) -> list[str]:
         """The column of that name, however it is spelled, or else the entries of such a list."""
