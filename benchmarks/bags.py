@@ -6,6 +6,7 @@ The bags are the simulator's; with HMMANN_DATA set, real ones are added.
 import os
 import time
 import tracemalloc
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -83,7 +84,7 @@ def measure(name, bag, model, output):
     def labelling():
         return label(model, read_recording(bag, Request(model=model.schema)))
 
-    topics = {f"/{signal.topic}" for signal in signals_of(model.schema)}
+    topics = {f"/{signal.topic}" for signal in chain(*signals_of(model.schema))}
     result = labelling()
     alone, ours, writing = least_cpu_seconds(
         lambda: decode_only(bag, topics), labelling, lambda: write_steps(output, [result])

@@ -15,6 +15,7 @@ class NodeName(str, Enum):
     segmenter = "segmenter"
     cascade = "cascade"
     simulator = "simulator"
+    player = "player"
 
 
 def run(
@@ -24,7 +25,7 @@ def run(
     if set(context.args) & set(context.help_option_names):
         typer.echo(context.get_help())
         return
-    if node is NodeName.simulator:
+    if node in (NodeName.simulator, NodeName.player):
         os.environ.update(this_machine_only())
     # A fresh interpreter in this process spares the node the parser's 10 MB for as long as it runs.
     command = interpreter.command("hmmann_ros.nodes", node.value, *context.args)

@@ -19,11 +19,10 @@ from hmmann_ros.induction.search import Search
 from hmmann_ros.induction.train import train
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.plasticity import Plasticity
-from hmmann_ros.model.schema import Schema
+from hmmann_ros.model.schema import MOST_SIGNALS, Schema
 from hmmann_ros.model.steps import Steps
 
 LEAST_STEPS = 10
-MOST_SIGNALS = 256
 _SECOND_LOOKS = 3
 _MISSED = 20
 """An unfamiliar run this long shows that the search's sample of long data missed something."""

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from hmmann_ros.errors import HmmannError
+
+MOST_SIGNALS = 256
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -17,13 +21,36 @@ class Schema:
     """Whether `rate` was not set, but is that of a CSV file's rows. It then thins no CSV file."""
     continuous: bool = False
     """Whether angles and quaternions go through `signals.continuity`, and commands are held."""
+    stamped: bool = False
+    """Whether header stamps place a topic's messages, and not their arrival alone."""
+    summarised: bool = False
+    """Whether a step is the mean of its period's messages, and not the last of them."""
+    vibrating: tuple[str, ...] = ()
+    """The signals whose vibration is predicted too, last in `predict` and with no path."""
+    pace: float | None = None
+    """Steps a second that the topics really gave, if that is far from `rate`."""
 
     @property
     def names(self) -> tuple[str, ...]:
         return self.predict + self.given
 
     @property
+    def measured(self) -> int:
+        """How many of `predict` are not vibrations."""
+        return len(self.predict) - self.paths.count("")
+
+    @property
+    def step_rate(self) -> float | None:
+        """What turns seconds into steps."""
+        return self.pace or self.rate
+
+    @property
     def patience(self) -> int:
         """For how many missing steps a label lasts: a second's worth, or 10 without a rate."""
         # A file's rows may be minutes apart, and a few empty ones should not end a label.
         return max(round(self.rate or 10), 10 if self.every_row else 1)
+
+    def check_width(self) -> None:
+        """Refuse more signals than can be learned from."""
+        if (signals := len(self.names)) > MOST_SIGNALS:
+            raise HmmannError(f"{signals} signals are too many. Choose at most {MOST_SIGNALS}.")

@@ -1,7 +1,10 @@
 """What every node here shares: starting, stopping cleanly, logging and services."""
 
+import os
 import signal
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import rclpy
@@ -100,8 +103,21 @@ def _start_ros(arguments: Sequence[str]) -> None:
         raise HmmannError(
             f"A node does not take '{arguments[0]}'. Set parameters with --ros-args -p NAME:=VALUE."
         )
+    if not _can_write_logs():  # ROS would refuse to start.
+        arguments = ["--ros-args", "--disable-external-lib-logs", "--", *arguments]
     try:
         rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         cause = " ".join(str(error).split(", at ")[0].split())
         raise HmmannError(f"ROS did not start: {cause}. Check what follows --ros-args.") from None
+
+
+def _can_write_logs() -> bool:
+    usual = Path(os.environ.get("ROS_HOME") or "~/.ros", "log")
+    try:
+        folder = Path(os.environ.get("ROS_LOG_DIR") or usual).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError):
+        return False
+    return True

@@ -60,9 +60,8 @@ class Follower(BaseNode):
         self._reported = -math.inf
         self.process = process
         self.inbox = Inbox(self, 0.1, lambda _: None)
-        self._step_topic = self.inbox.subscribe(
-            JointState, f"{segmenter}/step", self._on_step, _DEPTH
-        )
+        self._step_topic = f"{segmenter}/step"
+        self.inbox.subscribe(JointState, self._step_topic, self._on_step, _DEPTH)
         self.inbox.subscribe(String, f"{segmenter}/label", self._on_label, LATCHED)
         self.inbox.subscribe(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
         self._executor = SingleThreadedExecutor()
@@ -78,7 +77,7 @@ class Follower(BaseNode):
             self._executor.spin_once()
 
     def wait_until_up(self) -> None:
-        self.wait(lambda: self.diagnostics and self._step_topic.get_publisher_count())
+        self.wait(lambda: self.diagnostics and self.count_publishers(self._step_topic))
 
     def keep_pace(self, time: float) -> None:
         """Return when the segmenter is near `time` and its learner is ready for more."""

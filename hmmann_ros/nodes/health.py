@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
 from hmmann_ros.nodes.base import BaseNode
@@ -11,10 +12,12 @@ from hmmann_ros.nodes.inbox import Inbox
 from hmmann_ros.nodes.stamps import set_stamp
 from hmmann_ros.nodes.topics import Topics
 from hmmann_ros.online.status import Status
-from hmmann_ros.signals.sampler import Sampler, TopicStatus
+from hmmann_ros.signals.remarks import on_missing, on_rate
+from hmmann_ros.signals.sampler import Sampler, Step, TopicStatus
 
 _PATIENCE = 5.0
 """Wall seconds of silence before it is a warning. Detectors often see nothing for less."""
+_STEPS_TO_JUDGE = 50
 
 
 class Health:
@@ -36,13 +39,40 @@ class Health:
         self._started = time.monotonic()
         self._last_well: dict[str, float] = {}
         self._warned: set[str] = set()
+        self._said: set[str] = set()
+        self._lacking: set[str] = set()
+        self._steps: list[Step] = []
 
     def on_time(self, now: float) -> None:
         if self._inbox.simulated and abs(now - self._reported) >= 1.0:
             self._timer.reset()
             self._report()
 
+    def on_step(self, step: Step) -> None:
+        """Every so often, say what is amiss with the steps, unless that has been said."""
+        if step.starts_experience or (self._steps and step.schema is not self._steps[0].schema):
+            self._steps = []
+        self._steps.append(step)
+        if len(self._steps) < _STEPS_TO_JUDGE or step.time - self._steps[0].time < _PATIENCE:
+            return
+        _, y, u, *_ = zip(*self._steps, strict=True)
+        self._steps, missing = [], np.isnan(np.hstack([y, u])).mean(axis=0).tolist()
+        lacking = {n for n, share in zip(step.schema.names, missing, strict=True) if share > 0.5}
+        for remark in on_missing(step.schema, missing) if lacking - self._lacking else ():
+            self._node.log("warning", f"The latest input {remark}")
+        self._lacking |= lacking
+        for remark in on_rate(step.schema, 1 / self._sampler.period):
+            self._say_once("rate", f"The input {remark}")
+
+    def _say_once(self, subject: str, text: str) -> None:
+        if subject not in self._said:
+            self._said.add(subject)
+            self._node.log("warning", text)
+
     def _report(self) -> None:
+        self._topics.name_other_types()
+        for text in self._sampler.overflows():
+            self._say_once(text, text)
         before, self._reported = self._reported, self._inbox.now()
         statuses = [self._of_learner(), *map(self._of_topic, self._sampler.status(self._reported))]
         if self._inbox.simulated:

@@ -18,6 +18,8 @@ from hmmann_ros.nodes.stamps import seconds_of
 
 # Best effort hears both kinds of publisher. The depth is a second of a 1 kHz sensor.
 _QOS = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
+_IN_TRANSIT = 50_000_000
+"""Nanoseconds that a message may take from its publisher, on the same clock."""
 
 Handler = Callable[[Any, float], object]
 
@@ -33,11 +35,14 @@ class Inbox(Waitable):
         self._on_time = on_time
         self._handlers: dict[Any, Handler] = {}
         self._slots: list[int] = []
+        self._period, self._hurried, self._stalled = period, False, False
+        self._handled = self._ticked = time.time_ns()
+        self._skews: dict[Any, int] = {}
         node.add_waitable(self)
         if self.simulated:
             self.subscribe(Clock, "/clock", self._set_clock)
         else:
-            node.every(period, self._pass_time)
+            self._timer = node.every(period, self._pass_time)
 
     def subscribe(self, message_type: type, topic: str, handler: Handler, qos: Any = _QOS) -> Any:
         """`handler(message, time)` gets the node's clock at arrival, in seconds."""
@@ -61,20 +66,41 @@ class Inbox(Waitable):
     def now(self) -> float:
         return self._node_time(time.time_ns())
 
+    def hurry(self, seconds: float) -> None:
+        """Have `on_time` hear the clock after `seconds`. Simulated time cannot be hurried."""
+        if not self.simulated and not self._hurried:
+            self._hurried, self._timer.timer_period_ns = True, round(seconds * 1e9)
+            self._timer.reset()
+
     def deliver(self) -> None:
         """Handle all that has arrived."""
-        arrivals = []
+        arrivals: list[tuple[int, Handler, Any]] = []
         for _ in range(_QOS.depth):
-            taken = [
-                (arrival[1]["received_timestamp"] or time.time_ns(), handler, arrival[0])
-                for subscription, handler in self._handlers.items()
-                if (arrival := subscription.handle.take_message(subscription.msg_type, False))
-            ]
-            if not taken:
+            before = len(arrivals)
+            for subscription, handler in self._handlers.items():
+                asked = time.time_ns()
+                if taken := subscription.handle.take_message(subscription.msg_type, False):
+                    received = taken[1]["received_timestamp"]
+                    # Cyclone DDS gives the time of the take, or none.
+                    if not 0 < received < asked:
+                        received = self._estimate(subscription, taken[1]["source_timestamp"])
+                    arrivals.append((received, handler, taken[0]))
+            if len(arrivals) == before:
                 break
-            arrivals += taken
         for received, handler, message in sorted(arrivals, key=itemgetter(0)):
+            self._handled = received
             handler(message, self._node_time(received))
+
+    def _estimate(self, subscription: Any, sent: int) -> int:
+        """When a message arrived, from when it was sent by a clock that may not be ours."""
+        now = time.time_ns()
+        if not sent:
+            return now
+        if not self._handled - _IN_TRANSIT <= sent <= now:
+            skew = min(self._skews.get(subscription, now - sent), now - sent)
+            self._skews[subscription] = skew = max(skew, self._handled - sent)
+            sent += skew
+        return min(max(sent, self._handled), now)
 
     def _node_time(self, wall_nanoseconds: int) -> float:
         return (self.clock or 0.0) if self.simulated else wall_nanoseconds / 1e9
@@ -84,9 +110,16 @@ class Inbox(Waitable):
         self._on_time(self.clock)
 
     def _pass_time(self) -> None:
-        now = self.now()
+        if self._hurried:
+            self._hurried, self._timer.timer_period_ns = False, round(self._period * 1e9)
+            self._timer.reset()
+        before, self._ticked = self._ticked, time.time_ns()
         self.deliver()
-        self._on_time(now)
+        # After a stall, DDS may not yet have read what came during it.
+        if self._ticked - before < 3e9 * self._period or self._stalled:
+            self._handled = max(self._handled, self._ticked)
+            self._on_time(self._ticked / 1e9)
+        self._stalled = self._ticked - before >= 3e9 * self._period
 
     # The rest is how an executor waits on a Waitable.
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -20,18 +20,20 @@ _ARGUMENTS = {
 }
 
 
-def learning_node(executable: str, name: str, *, rehearsal: bool = False) -> list[Any]:
+def learning_node(executable: str, name: str, *, input_prefix: str = "") -> list[Any]:
     """The node and its launch arguments. One left empty keeps the parameter file's value.
 
-    A rehearsal runs on simulated time, stays on this machine and learns into a scratch model.
+    With an `input_prefix` it is a rehearsal: it hears only topics and a clock under that prefix,
+    stays on this machine and learns into a scratch model.
     """
+    rehearsal = bool(input_prefix)
     defaults = {"use_sim_time": "true"} if rehearsal else {}
 
     def node(context: Any) -> list[Any]:
         given = {key: LaunchConfiguration(key).perform(context) for key in _ARGUMENTS}
         if rehearsal:
             given["model"] = given["model"] or _scratch_model()
-        return [_node(executable, name, given)]
+        return [_node(executable, name, given, input_prefix)]
 
     arguments = [
         DeclareLaunchArgument(key, default_value=defaults.get(key, ""), description=text)
@@ -42,7 +44,7 @@ def learning_node(executable: str, name: str, *, rehearsal: bool = False) -> lis
     return [*arguments, *confinement, OpaqueFunction(function=node)]
 
 
-def _node(executable: str, name: str, given: Mapping[str, str]) -> Any:
+def _node(executable: str, name: str, given: Mapping[str, str], input_prefix: str) -> Any:
     values = {
         key: ParameterValue(LaunchConfiguration(key), value_type=bool)
         for key in ["use_sim_time"]
@@ -50,6 +52,8 @@ def _node(executable: str, name: str, given: Mapping[str, str]) -> Any:
     }
     if given["model"]:
         values["model"] = ParameterValue(given["model"], value_type=str)
+    if input_prefix:
+        values["input_prefix"] = ParameterValue(input_prefix, value_type=str)
     # As an argument, because launch only warns of a missing file that is among the parameters.
     files = ["--params-file", given["params_file"]] if given["params_file"] else None
     return Node(
@@ -59,7 +63,9 @@ def _node(executable: str, name: str, given: Mapping[str, str]) -> Any:
         namespace=given["namespace"],
         ros_arguments=files,
         parameters=[values] if values else None,
+        remappings=[("/clock", f"{input_prefix}/clock")] if input_prefix else None,
         output="screen",
+        on_exit=Shutdown() if input_prefix else None,
     )
 
 

@@ -23,8 +23,7 @@ from hmmann_ros.recordings.columns import (
 class Outputs:
     """Messages are filled in and sent again, since building one costs more than sending it."""
 
-    def __init__(self, node: BaseNode, period: float) -> None:
-        self._period = period
+    def __init__(self, node: BaseNode) -> None:
         self._id_topics = [node.publisher(Int32, f"~/{name}") for name in ID_COLUMNS]
         self._label_topic = node.publisher(String, "~/label", latched=True)
         self._surprise_topic = node.publisher(Float64, "~/surprise")
@@ -35,10 +34,13 @@ class Outputs:
 
     def name_columns(self, schema: Schema) -> None:
         self._step.name = numeric_columns(schema)
+        self._measured = schema.measured
 
-    def publish(self, time: float, frame_id: str, now: Estimate, routine: int) -> None:
+    def publish(
+        self, time: float, period: float, frame_id: str, now: Estimate, routine: int
+    ) -> None:
         if not all(map(math.isnan, now.prediction.tolist())):
-            self._publish_prediction(time + self._period, frame_id, now.prediction)
+            self._publish_prediction(time + period, frame_id, now.prediction[: self._measured])
         ids = int(now.state), int(now.concept), int(routine)
         for topic, id_ in zip(self._id_topics, ids, strict=True):
             self._id.data = id_

@@ -1,5 +1,6 @@
 """ROS parameters, derived from the settings' declarations."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,6 +14,22 @@ from hmmann_ros.signals.nearest import listing, nearest
 _TYPO = 0.75
 """Likeness from which a name is a slip of the finger, and not another node's parameter."""
 _NO_TYPOS = ("mode", "speed")
+
+
+def number(text: str, low: float, high: float) -> Declaration:
+    def accepts(value: Any) -> bool:
+        return type(value) in (int, float) and low <= value <= high
+
+    return Declaration(text, f"a number from {low:g} to {high:g}", accepts, float)
+
+
+SPEED = number("Simulated seconds a second.", 0.01, 100)
+INPUT_PREFIX = Declaration(
+    "What goes before the full name of each of the segmenter's input topics.",
+    'a namespace such as "/replay"',
+    lambda value: isinstance(value, str) and bool(re.fullmatch(r"(/[A-Za-z]\w*)*", value)),
+    str,
+)
 
 
 def overrides(node: BaseNode, declarations: Mapping[str, Declaration]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ The model's code is imported once the node is on the graph, so DDS discovery run
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,17 +24,23 @@ from hmmann_ros.settings import DECLARATIONS, DEFAULT_RATE, NODE_NAME, Settings
 from hmmann_ros.signals.choice import choose_signals, spelled
 from hmmann_ros.signals.nearest import listing
 from hmmann_ros.signals.sampler import Sampler, Step
+from hmmann_ros.signals.timing import BURST
 
 if TYPE_CHECKING:
     from hmmann_ros.model.model import Model
+    from hmmann_ros.model.results import Estimate
 
 _SHORTEST_TICK = 0.05
+_MOST_EARLY_STEPS = 2000
+_DECLARATIONS = DECLARATIONS | {"input_prefix": parameters.INPUT_PREFIX}
 
 
 class SegmenterNode(BaseNode):
     def __init__(self) -> None:
         super().__init__(NODE_NAME)
-        self._settings = Settings(**parameters.overrides(self, DECLARATIONS))
+        overrides = parameters.overrides(self, _DECLARATIONS)
+        self._prefix = overrides.pop("input_prefix", "")
+        self._settings = Settings(**overrides)
         self._store = Store(Path(self._settings.model or self._default_model()))
         model = self._load()
         known = model.schema if model else None
@@ -41,13 +48,14 @@ class SegmenterNode(BaseNode):
         self._rate = schema.rate or DEFAULT_RATE
         self._announce(schema, model)
 
-        period = 1 / self._rate
-        self._sampler = Sampler(schema)
-        self._outputs = Outputs(self, period)
-        inbox = Inbox(self, max(period, _SHORTEST_TICK), self._on_time)
-        topics = Topics(self, inbox, self._sampler.topics, self._sampler.check, self._on_message)
-        self._health = Health(self, inbox, topics, self._sampler, lambda: self._segmenter.status())
-        self._outgrown: Schema | None = None
+        schema.check_width()
+        self._sampler = sampler = Sampler(schema, settled=model is not None)
+        self._outputs = Outputs(self)
+        self._inbox = inbox = Inbox(self, max(1 / self._rate, _SHORTEST_TICK), self._on_time)
+        topics = Topics(self, inbox, sampler.topics, sampler.check, self._on_message, self._prefix)
+        self._health = Health(self, inbox, topics, sampler, lambda: self._segmenter.status())
+        self._ignored: set[str] = set()
+        self._early: deque[Step] = deque(maxlen=_MOST_EARLY_STEPS)
         self._start(schema, model)
 
         self.trigger("~/save", self._save)
@@ -59,42 +67,54 @@ class SegmenterNode(BaseNode):
         self._store.release()
 
     def _on_message(self, topic: str, message: Any, time: float) -> None:
-        for step in self._sampler.feed(topic, message, time):
+        is_clocked = self._inbox.clock is not None or not self._inbox.simulated
+        for step in self._sampler.feed(topic, message, time if is_clocked else None):
             self._on_step(step)
+        if self._sampler.is_in_burst:
+            self._inbox.hurry(BURST)
 
     def _on_time(self, time: float) -> None:
         for step in self._sampler.tick(time):
             self._on_step(step)
+        if self._sampler.is_in_burst:
+            self._inbox.hurry(BURST)
         self._health.on_time(time)
 
     def _on_step(self, step: Step) -> None:
         if step.schema is not self._schema:
-            step = self._reshape(step)
+            self._reshape(step.schema)
+        now, routine = self._label(step)
+        self._outputs.publish(step.time, self._sampler.period, self._sampler.frame_id, now, routine)
+        self._early.append(step)
+        self._health.on_step(step)
+
+    def _label(self, step: Step) -> tuple[Estimate, int]:
+        y, u = step.y, step.u
+        if step.schema is not self._schema:
+            values = dict(zip(step.schema.names, (*y, *u), strict=True))
+            y, u = (
+                np.array([values.get(name, np.nan) for name in names])
+                for names in (self._schema.predict, self._schema.given)
+            )
         if step.starts_experience:
             self._segmenter.end_experience()
-        now, routine = self._segmenter.step(step.y, step.u, step.time)
-        self._outputs.publish(step.time, self._sampler.frame_id, now, routine)
+        return self._segmenter.step(y, u, step.time)
 
-    def _reshape(self, step: Step) -> Step:
-        """A path that stops short of a number has no columns until its topic is first heard."""
+    def _reshape(self, schema: Schema) -> None:
+        """Only messages show which columns a path has, and at what rate they come."""
         if not self._segmenter.status().concepts:
+            schema.check_width()
             self._segmenter.close()
-            self._start(step.schema, None)
-            return step
-        if step.schema is not self._outgrown:
-            self._outgrown = step.schema
-            late = listing(name for name in step.schema.names if name not in self._schema.names)
+            self._start(schema, None)
+            for step in self._early:
+                self._label(step)
+        elif late := sorted({*schema.names} - {*self._schema.names} - self._ignored):
+            self._ignored.update(late)
             self.log(
                 "error",
-                f"Ignoring {late}, first heard after the model was learned. "
+                f"Ignoring {listing(late)}, first heard after the model was learned. "
                 f"To use them, delete {self._store.path} and restart with their topic running.",
             )
-        values = dict(zip(step.schema.names, (*step.y, *step.u), strict=True))
-        y, u = (
-            np.array([values.get(name, np.nan) for name in names])
-            for names in (self._schema.predict, self._schema.given)
-        )
-        return step._replace(y=y, u=u)
 
     def _start(self, schema: Schema, model: Model | None) -> None:
         from hmmann_ros.online.segmenter import Segmenter
@@ -105,7 +125,7 @@ class SegmenterNode(BaseNode):
         self._segmenter: Segmenter = Segmenter(
             schema,
             model,
-            rate=self._rate,
+            rate=schema.pace or self._rate,
             learn=settings.learn,
             detail=settings.detail,
             seed=settings.seed,
@@ -131,7 +151,8 @@ class SegmenterNode(BaseNode):
         """Log the settings in use, and show them as parameters."""
         (predict, given), path = map(tuple, spelled(schema)), str(self._store.path)
         in_use = replace(self._settings, predict=predict, given=given, rate=self._rate, model=path)
-        parameters.declare(self, DECLARATIONS, asdict(in_use), self._change)
+        values = asdict(in_use) | {"input_prefix": self._prefix}
+        parameters.declare(self, _DECLARATIONS, values, self._change)
         self.log(
             "info",
             f"Predicting {listing(predict)} given {listing(given) or 'nothing'}, "

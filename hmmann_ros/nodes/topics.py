@@ -1,5 +1,6 @@
 """Subscribing to topics of any type as they appear, and saying why one is silent."""
 
+import time
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
@@ -10,6 +11,8 @@ from hmmann_ros.nodes.inbox import Inbox
 from hmmann_ros.signals.nearest import nearest
 
 _SEARCH_SECONDS = 0.05
+_DISCOVERY_SECONDS = 4.0
+"""Within which all of a topic's publishers are found, and with them a type that may fit."""
 
 
 class Topics:
@@ -20,11 +23,16 @@ class Topics:
         topics: Sequence[str],
         check: Callable[[str, Any], None],
         on_message: Callable[[str, Any, float], None],
+        prefix: str,
     ) -> None:
         """The last topic paces the steps. `check(topic, blank message)` may refuse a type."""
         self._node, self._inbox, self._pacer = node, inbox, topics[-1]
         self._check, self._on_message = check, on_message
-        self.full_names = {topic: _resolve(node, topic) for topic in topics}
+        self.full_names = {topic: prefix + _resolve(node, topic) for topic in topics}
+        # A name that has been resolved would be remapped again.
+        self._names = self.full_names if prefix else {topic: topic for topic in topics}
+        self._refused: dict[str, float] = {}
+        self._named_types: set[tuple[str, str]] = set()
         self._types: dict[str, str] = {}
         self._search_timer = node.every(_SEARCH_SECONDS, self._search)
 
@@ -40,18 +48,43 @@ class Topics:
             return f"its type changed from {self._types[topic]} to {published[0]}. Restart the node"
         return "its publisher sends nothing. It may see nothing, be paused or send only on change"
 
+    def name_other_types(self) -> None:
+        """Log each type that a topic carries besides the one in use."""
+        for topic, used in self._types.items():
+            for other in self._published_types(topic):
+                if other != used and (topic, other) not in self._named_types:
+                    self._named_types.add((topic, other))
+                    self._node.log(
+                        "warning",
+                        f"{self.full_names[topic]} carries both {used} and {other}. "
+                        "The first fits the path, so messages of the second are left out.",
+                    )
+
     def _search(self) -> None:
         for topic in self.full_names:
-            if topic not in self._types and (published := self._published_types(topic)):
-                message_type = _import_type(self.full_names[topic], published[0])
-                self._check(topic, message_type())
-                self._subscribe(message_type, topic)
-                self._types[topic] = published[0]
+            if topic not in self._types:
+                self._subscribe_to_what_fits(topic)
         if len(self._types) == len(self.full_names):
             self._search_timer.cancel()
 
+    def _subscribe_to_what_fits(self, topic: str) -> None:
+        refusals = []
+        for name in sorted(set(self._published_types(topic))):
+            try:
+                message_type = import_type(self.full_names[topic], name)
+                self._check(topic, message_type())
+            except HmmannError as error:
+                refusals.append(error)
+                continue
+            self._subscribe(message_type, topic)
+            self._types[topic] = name
+            return
+        now = time.monotonic()
+        if refusals and now - self._refused.setdefault(topic, now) > _DISCOVERY_SECONDS:
+            raise refusals[0]
+
     def _subscribe(self, message_type: type, topic: str) -> None:
-        heard = False
+        heard, name = False, self._names[topic]
 
         def on_message(message: Any, time: float) -> None:
             nonlocal heard
@@ -62,15 +95,16 @@ class Topics:
             if not heard:
                 self._on_message(topic, message, time)
 
-        self._inbox.subscribe(message_type, topic, on_message)
+        self._inbox.subscribe(message_type, name, on_message)
         # A held topic's last change may be long past. Only a second subscription can ask for it,
         # since one that does is deaf to the publishers that do not latch.
-        offers = [each.qos_profile for each in self._node.get_publishers_info_by_topic(topic)]
+        offers = [each.qos_profile for each in self._node.get_publishers_info_by_topic(name)]
         if topic != self._pacer and any(qos.durability == LATCHED.durability for qos in offers):
-            self._inbox.subscribe(message_type, topic, on_latched, LATCHED)
+            self._inbox.subscribe(message_type, name, on_latched, LATCHED)
 
     def _published_types(self, topic: str) -> list[str]:
-        return [each.topic_type for each in self._node.get_publishers_info_by_topic(topic)]
+        publishers = self._node.get_publishers_info_by_topic(self._names[topic])
+        return [each.topic_type for each in publishers]
 
 
 def _resolve(node: BaseNode, topic: str) -> str:
@@ -88,7 +122,7 @@ def _twin(name: str, others: list[str]) -> str | None:
     return next((other for other in others if other.endswith(ending)), nearest(name, others))
 
 
-def _import_type(topic: str, name: str) -> Any:
+def import_type(topic: str, name: str) -> Any:
     *module, message = name.split("/")
     try:
         return getattr(import_module(".".join(module)), message)

@@ -92,7 +92,7 @@ def _messages(result: Labelled) -> Iterator[tuple[int, str, tuple[Any, ...]]]:
         else recording.stamps
     )
     period = round(recording.period * 1e9)
-    names = numeric_columns(recording.schema)
+    names, measured = numeric_columns(recording.schema), recording.schema.measured
     values = np.ascontiguousarray(numeric_values(recording.t, labels, result.routine))
     nothing = np.empty(0)
     label = None
@@ -104,7 +104,7 @@ def _messages(result: Labelled) -> Iterator[tuple[int, str, tuple[Any, ...]]]:
             yield time, "label", (label,)
         if not math.isnan(surprise := labels.surprise[step]):
             yield time, "surprise", (surprise,)
-        if not math.isnan(sum(point := prediction_point(labels.prediction[step]))):
+        if not math.isnan(sum(point := prediction_point(labels.prediction[step, :measured]))):
             header = _header(time + period, recording.frame_id)
             yield time, "prediction", (header, _make("geometry_msgs/msg/Point", *point))
         yield time, "step", (_header(time, ""), names, values[step], nothing, nothing)

@@ -10,7 +10,7 @@ from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.files import is_bag
 from hmmann_ros.recordings.recording import Recording
 from hmmann_ros.recordings.request import Request
-from hmmann_ros.signals.nearest import listing
+from hmmann_ros.signals.remarks import on_missing, on_rate
 
 _RATES_ALIKE = 1.5
 
@@ -42,8 +42,8 @@ def _with_rate(recording: Recording) -> Recording:
 
 
 def _gap_notes(recording: Recording) -> Iterator[str]:
-    if unseen := recording.unseen:
-        yield f"{recording.path} has no value of {listing(unseen)} at any step."
+    missing = np.isnan(np.hstack([recording.y, recording.u])).mean(axis=0).tolist()
+    yield from (f"{recording.path} {remark}" for remark in on_missing(recording.schema, missing))
 
 
 def _rate_notes(recording: Recording, request: Request) -> Iterator[str]:
@@ -60,6 +60,8 @@ def _rate_notes(recording: Recording, request: Request) -> Iterator[str]:
         if max(ratio, 1 / ratio) > _RATES_ALIKE:
             fix = f"Give --rate {rate:g} to thin it." if ratio > 1 else "Fit at the lower --rate."
             yield f"{path} has {recording.rate:g} steps a second, but {name} has {rate:g}. {fix}"
+    elif recording.timed and np.ptp(recording.t):
+        yield from (f"{path} {remark}" for remark in on_rate(recording.schema, recording.rate))
 
 
 def _read(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:

@@ -24,10 +24,11 @@ def replay_recordings(
 ) -> list[Labelled]:
     """One after another, so what is learned from each carries over to the next."""
     schema = recordings[0].schema
+    schema.check_width()
     segmenter = Segmenter(
         schema,
         model,
-        rate=schema.rate or DEFAULT_RATE,
+        rate=schema.step_rate or DEFAULT_RATE,
         learn=settings.learn,
         detail=settings.detail,
         seed=settings.seed,

@@ -9,7 +9,10 @@ from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.settings import DEFAULT_GIVEN, DEFAULT_PREDICT, DEFAULT_RATE, Settings
 from hmmann_ros.signals.nearest import listing
-from hmmann_ros.signals.paths import Signal, parse_signal, spell
+from hmmann_ros.signals.paths import ANY_SLOT, Signal, Slot, parse_signal
+from hmmann_ros.signals.summary import vibrations
+
+_NEW = Schema((), continuous=True, stamped=True, summarised=True)
 
 
 def choose_signals(
@@ -24,20 +27,24 @@ def choose_signals(
     given = _parsed(usual_given if settings.given is None else settings.given)
     rate = choose_rate(settings, model, model_name) or DEFAULT_RATE
     if model is None:
-        return schema_of(predict, given, rate)
+        return with_signals(replace(_NEW, rate=rate), predict, given)
+    found_predict: list[Signal] | None
+    found_given: list[Signal] | None
     if model.paths:
-        known = signals_of(model)
-        width = len(model.predict)
-        found_predict = _covered(known[:width], predict) if settings.predict else known[:width]
-        found_given = known[width:] if settings.given is None else _covered(known[width:], given)
+        found_predict, found_given = signals_of(model)
+        if settings.predict:
+            found_predict = _covered(found_predict, predict)
+        if settings.given is not None:
+            found_given = _covered(found_given, given)
     else:
+        model = replace(model, stamped=True)  # Its rows knew nothing of arrival.
         found_predict = _by_name(model.predict, predict)
         found_given = _by_name(model.given, given) if model.given or settings.given else []
     if found_predict is None:
         raise _other_signals(model_name, model, "predict", predict)
     if found_given is None:
         raise _other_signals(model_name, model, "given", given)
-    return schema_of(found_predict, found_given, rate)
+    return with_signals(replace(model, rate=rate, every_row=False), found_predict, found_given)
 
 
 def choose_rate(settings: Settings, model: Schema | None, model_name: str) -> float | None:
@@ -51,26 +58,32 @@ def choose_rate(settings: Settings, model: Schema | None, model_name: str) -> fl
     return model.rate
 
 
-def schema_of(predict: Sequence[Signal], given: Sequence[Signal], rate: float | None) -> Schema:
-    schema = Schema(
-        predict=tuple(signal.name for signal in predict),
+def with_signals(schema: Schema, predict: Sequence[Signal], given: Sequence[Signal]) -> Schema:
+    """Steps made in the same way, of these signals and the vibrations of those that have one."""
+    vibrating = tuple(signal.name for signal in predict if signal.name in schema.vibrating)
+    derived = vibrations(predict, vibrating)
+    schema = replace(
+        schema,
+        predict=(*(signal.name for signal in predict), *derived),
         given=tuple(signal.name for signal in given),
-        paths=tuple(signal.path for signal in (*predict, *given)),
-        rate=rate,
+        paths=(*(s.path for s in predict), *[""] * len(derived), *(s.path for s in given)),
+        vibrating=vibrating,
     )
     refuse_repeats(schema.names)
     return schema
 
 
-def signals_of(schema: Schema) -> list[Signal]:
+def signals_of(schema: Schema) -> tuple[list[Signal], list[Signal]]:
+    """The predicted and the given signals that are read from topics."""
     named_paths = zip(schema.names, schema.paths, strict=True)
-    return [replace(parse_signal(path), name=name) for name, path in named_paths]
+    signals = [replace(parse_signal(path), name=name) for name, path in named_paths if path]
+    return signals[: schema.measured], signals[schema.measured :]
 
 
 def spelled(schema: Schema) -> tuple[list[str], list[str]]:
     """The `predict` and `given` settings that give this schema."""
-    texts = [str(signal) for signal in signals_of(schema)] if schema.paths else list(schema.names)
-    return texts[: len(schema.predict)], texts[len(schema.predict) :]
+    predict, given = signals_of(schema) if schema.paths else (schema.predict, schema.given)
+    return list(map(str, predict)), list(map(str, given))
 
 
 def settings_for(schema: Schema, settings: Settings) -> Settings:
@@ -105,10 +118,11 @@ def _covered(columns: list[Signal], signals: list[Signal]) -> list[Signal] | Non
 
 def _covers(signal: Signal, column: Signal) -> bool:
     # The same name and field on another topic is the same signal on another robot.
-    depth = len(signal.parts)
-    return column.parts[:depth] == signal.parts and (
-        column.topic.lstrip("/") == signal.topic.lstrip("/")
-        or column.name == signal.name + spell(column.parts[depth:])
+    paths = zip(column.parts, signal.parts, strict=False)
+    is_under = all(c == s or (s == ANY_SLOT and isinstance(c, Slot)) for c, s in paths)
+    is_named = re.match(re.escape(signal.name) + r"($|[.\[])", column.name)
+    return (is_under and len(column.parts) >= len(signal.parts)) and bool(
+        column.topic.lstrip("/") == signal.topic.lstrip("/") or is_named
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats
 
 _ANGLE = re.compile("yaw|roll|pitch|heading|theta|angle|bearing|azimuth|course|rpy|euler")
-_RATE = re.compile("rate|vel|speed|acc")
+_RATE = re.compile("rate|vel|speed|acc|twist|gyro")
 _COMPONENT = re.compile(r"(.*?)([wxyz]|[0-4]]?)")
 _QUATERNION = re.compile(r"quat|orient|rotation|(\b|_)q[\W_]?$")
 _ROUNDING = 1.002
@@ -25,13 +25,15 @@ class Continuity:
     like one's components and have unit length.
     """
 
-    def __init__(self, names: Sequence[str]) -> None:
-        names = [name.lower() for name in names]
-        self._is_angle = [bool(_ANGLE.search(name) and not _RATE.search(name)) for name in names]
+    def __init__(self, names: Sequence[str], paths: Sequence[str] = ()) -> None:
+        """A signal's path, if it has one, says more than its name of what it is."""
+        paths = [path.lower() for path in paths or names]
+        words = (f"{name.lower()} {path}" for name, path in zip(names, paths, strict=True))
+        self._is_angle = [bool(_ANGLE.search(each) and not _RATE.search(each)) for each in words]
         self._low, self._high = np.full((2, len(names)), np.nan)
         self._recent = np.full((3, len(names)), np.nan)
         self._added: dict[tuple[int, float], float] = defaultdict(float)
-        self._quaternions = [(columns, np.zeros(len(columns))) for columns in _quaternions(names)]
+        self._quaternions = [(columns, np.zeros(len(columns))) for columns in _quaternions(paths)]
 
     def __call__(self, rows: Floats) -> Floats:
         """`rows` is T x d with T > 0, and NaN is missing. It is left as it is."""

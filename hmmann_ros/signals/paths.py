@@ -9,6 +9,9 @@ from hmmann_ros.errors import HmmannError
 _NAME = re.compile(r"([^=\[\]]+)=(?!=)")
 _TOPIC = re.compile(r"(~/|/)?\w+(/\w+)*")
 _PLAIN_NAME = re.compile(r"[A-Za-z_/][\w/.:-]*")
+_SLOT = re.compile(
+    r"#([0-9]{1,2})(?: id (\S+)| near((?: -?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?)+))?"
+)
 _PART = re.compile(r"\.([A-Za-z]\w*)|\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
 
 
@@ -50,7 +53,24 @@ class Match:
         return f"[{spell(self.key).removeprefix('.')}=={self.value}]"
 
 
-Part: TypeAlias = Field | Index | Named | Match
+@dataclass(frozen=True)
+class Slot:
+    """One object of a list, wherever it stands in it. A later run finds it by `id` or `near`."""
+
+    number: int
+    id: str = ""
+    near: tuple[float, ...] = ()
+
+    def __str__(self) -> str:
+        if self == ANY_SLOT:
+            return "[*]"
+        words = ["id", self.id] if self.id else ["near", *map("{:g}".format, self.near)]
+        return f"[#{' '.join([str(self.number), *(words if words[1:] else [])])}]"
+
+
+ANY_SLOT = Slot(-1)
+
+Part: TypeAlias = Field | Index | Named | Match | Slot
 Parts: TypeAlias = tuple[Part, ...]
 
 
@@ -66,6 +86,11 @@ class Signal:
 
     def extended(self, rest: Parts) -> "Signal":
         return Signal(self.name + spell(rest), self.topic, self.parts + rest)
+
+    def in_slot(self, slot: Slot) -> "Signal":
+        head, _, tail = self.name.partition(str(ANY_SLOT))
+        parts = tuple(slot if part == ANY_SLOT else part for part in self.parts)
+        return Signal(f"{head}[{slot.number}]{tail}", self.topic, parts)
 
     def __str__(self) -> str:
         return self.path if self.name == self.path else f"{self.name}={self.path}"
@@ -109,6 +134,10 @@ def _selector(text: str) -> Part:
         return Named(name)
     if re.fullmatch(r"-?[0-9]{1,9}", text):
         return Index(int(text))
+    if text == "*":
+        return ANY_SLOT
+    if slot := _SLOT.fullmatch(text):
+        return Slot(int(slot[1]), slot[2] or "", tuple(map(float, (slot[3] or "").split())))
     key, equals, value = text.partition("==")
     if equals:
         return Match(_parse_parts(f".{key.strip()}"), _unquoted(value.strip()))

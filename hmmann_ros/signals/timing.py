@@ -1,10 +1,12 @@
-"""What arrival times say about a topic: its period, and which of its messages are steps."""
+"""What its times say about a topic: its period, and which of its messages are steps."""
 
 import math
 from collections import deque
 
-_BURST = 0.005
+BURST = 0.005
 """Seconds within which messages count as one arrival."""
+INSTANT = 1e-6
+"""Seconds within which two times differ only by rounding."""
 _SLOWEST_PERIODIC = 1.5
 """Seconds between messages beyond which a topic is taken to publish on change."""
 _GAPS_FOR_A_PERIOD = 8
@@ -12,6 +14,11 @@ _GAPS_FOR_A_PERIOD = 8
 _FASTEST_UNTHINNED = 1.5
 _START_UP_BACKLOG = 0.05
 """Seconds' worth of messages that a new subscription may deliver at once."""
+
+
+def differ(rate: float, other: float) -> bool:
+    """Whether two rates, or periods, are further apart than jitter and rounding explain."""
+    return max(rate, other) > 1.2 * min(rate, other)
 
 
 class Cadence:
@@ -26,7 +33,7 @@ class Cadence:
     def add(self, time: float) -> None:
         if self.latest is None:
             self._burst_start, self._burst_size = time, 0
-        elif time - self._burst_start >= _BURST:
+        elif time - self._burst_start >= BURST:
             self._gaps.append((time - self._burst_start, self._burst_size))
             self._burst_start, self._burst_size = time, 0
         self._burst_size += 1
@@ -38,6 +45,12 @@ class Cadence:
         return sum(size for _, size in self._gaps) / seconds if seconds else 0.0
 
     @property
+    def usual_rate(self) -> float:
+        """The median, which a backlog or a dropout does not move."""
+        rates = sorted(size / gap for gap, size in self._gaps)
+        return rates[len(rates) // 2] if rates else 0.0
+
+    @property
     def usual_gap(self) -> float | None:
         return self._quartiles()[1] if self._gaps else None
 
@@ -47,7 +60,7 @@ class Cadence:
         if len(self._gaps) < _GAPS_FOR_A_PERIOD:
             return None
         short, usual, long = self._quartiles()
-        regular = long <= 2 * short + 4 * _BURST
+        regular = long <= 2 * short + 4 * BURST
         return usual if regular and usual <= _SLOWEST_PERIODIC else None
 
     def _quartiles(self) -> list[float]:
@@ -75,6 +88,11 @@ class Thinner:
     def interrupt(self) -> None:
         """Keep the next message, and do not take the gap before it for the topic's pace."""
         self._latest = None
+
+    def stride_at(self, rate: float) -> int:
+        """The stride that a topic of this rate settles to."""
+        per_step = rate * self._period
+        return 1 if per_step <= _FASTEST_UNTHINNED else round(per_step)
 
     def keeps(self, time: float) -> bool:
         latest, self._latest = self._latest, time

@@ -16,6 +16,7 @@ COLOURS = {
 _WIDTH, _HEIGHT, _FOCAL_LENGTH = 640, 480, 320.0  # pixels: 90 degrees from side to side
 _PIXEL_NOISE = 0.5
 _COLOUR_NOISE = 0.03
+_MISSES, _FALSE_DETECTIONS = 0.05, 0.1  # the chance of each object, and of each picture
 _SPEED_NOISE, _TURN_NOISE = 0.005, 0.01
 
 
@@ -40,6 +41,14 @@ class Sensors:
             self.noise.normal(_WIDTH / 2 + offset + scale * right, _PIXEL_NOISE),
             self.noise.normal(_HEIGHT / 2 + offset + scale * down, _PIXEL_NOISE),
         )
+
+    def detections(self, things: list[Truth], time: float) -> tuple[tuple[float, float], ...]:
+        """What a real detector reports: in any order, with misses and false detections."""
+        seen = [thing for thing in things if in_view(thing) and self.noise.random() > _MISSES]
+        pixels = [self.pixel(thing, time) for thing in seen]
+        if self.noise.random() < _FALSE_DETECTIONS:
+            pixels.append((self.noise.uniform(0, _WIDTH), self.noise.uniform(0, _HEIGHT)))
+        return tuple(pixels[n] for n in self.noise.permutation(len(pixels)))
 
     def colour(self, name: str) -> tuple[float, ...]:
         return tuple(self.noise.normal(channel, _COLOUR_NOISE) for channel in COLOURS[name])

@@ -21,6 +21,8 @@ class Sample(NamedTuple):
     pixel: tuple[float, float] | None = None
     colour: tuple[float, ...] | None = None
     box: str | None = None
+    objects: tuple[tuple[float, float], ...] | None = None
+    """With `clutter`, the pixels of all that the detector reports."""
 
 
 class Simulator(Iterator[Sample]):
@@ -33,17 +35,20 @@ class Simulator(Iterator[Sample]):
         offset_drift: float = 0.0,
         gain_drift: float = 0.0,
         drag: float = 0.0,
+        clutter: bool = False,
     ) -> None:
         """Roams for ever among `behaviours`, or performs `script` once and ends.
 
         `offset_drift` moves the image, in pixels a second on both axes. `gain_drift` zooms it, as
         a share of the focal length a second. `drag` is the share of speed the left wheel loses.
+        `clutter` adds a faulty detector that sees two posts too, and changes nothing else.
         """
         if not 0 <= drag < 1:
             raise HmmannError(f"drag is {drag}; give a share of the wheel's speed, from 0 to 1.")
-        plan, noise = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(2))
+        plan, noise, faults = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(3))
         self._world = World(drag)
         self._sensors = Sensors(noise, offset_drift, gain_drift)
+        self._detector = Sensors(faults, offset_drift, gain_drift) if clutter else None
         self._pilot = Pilot(self._world, plan, ())
         self.allow(behaviours)
         self._commands = (
@@ -63,6 +68,9 @@ class Simulator(Iterator[Sample]):
         self._steps += 1
         time = self._steps / RATE
         blind = Sample(time, self._sensors.odometry(after), behaviour_of(before, after))
+        if self._detector:
+            posts = (after._replace(in_camera=place) for place in self._world.posts_in_camera())
+            blind = blind._replace(objects=self._detector.detections([after, *posts], time))
         if blind.behaviour is Behaviour.NOTHING_SEEN:
             return blind
         box = self._pilot.colour

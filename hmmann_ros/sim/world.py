@@ -16,6 +16,7 @@ _WHEEL_RADIUS = 0.06
 _HALF_TRACK = 0.17
 _REACH = 0.28  # from the robot's origin to the centre of a box that touches its bumper
 _SIDE_REACH = 0.24
+_POSTS = ((7.0, 0.35), (9.0, -0.3))  # the distance and bearing of each, as the box is set down
 
 
 class Truth(NamedTuple):
@@ -58,8 +59,18 @@ class World:
         self._data.joint("box_x").qpos = x + (gap + _REACH) * math.cos(heading + bearing)
         self._data.joint("box_y").qpos = y + (gap + _REACH) * math.sin(heading + bearing)
         self._data.joint("box_yaw").qpos = heading
+        self._posts = [
+            (x + far * math.cos(way := heading + bearing + aside), y + far * math.sin(way), 0.0)
+            for far, aside in _POSTS
+        ]
         mujoco.mj_forward(self._model, self._data)
         self._sense()
+
+    def posts_in_camera(self) -> list[tuple[float, float, float]]:
+        """Two things that stand beyond the box, which the robot never meets."""
+        camera = self._data.site("camera")
+        places = (self._posts - camera.xpos) @ camera.xmat.reshape(3, 3)
+        return [(right, down, ahead) for right, down, ahead in places.tolist()]
 
     def _sense(self) -> Truth:
         right, down, ahead, x, y, _, speed, _, _, _, _, turn, left_spin, right_spin = (

@@ -6,6 +6,8 @@ pytest.importorskip("launch_ros")
 
 from ament_index_python import get_packages_with_prefixes
 from geometry_msgs.msg import PointStamped
+from support.bags import SPEED, START, ramp, write_bag
+from support.messages import twist
 
 from hmmann_ros import load
 
@@ -45,17 +47,24 @@ def test_the_simulation_learns_into_a_scratch_model_never_the_robots(graph, tmp_
     process = ros2(graph, "launch", "simulation.launch.py", f"params_file:={params}", "speed:=10")
     probe = graph.probe(process)
     probe.wait(lambda: probe.steps and probe.steps[-1]["concept"])
+    assert not any(map(probe.count_publishers, ["/odom", "/clock"]))
 
     assert process.stop() == 0
     assert process.output.count("process has finished cleanly") == 2
     assert not list(tmp_path.rglob("*.npz"))
 
 
-def test_the_replay_file_loads_and_offers_its_arguments(graph):
-    process = ros2(graph, "launch", "replay.launch.py", "--show-args")
+def test_a_replay_labels_a_bag_and_never_plays_a_topic_under_its_own_name(graph, tmp_path):
+    events = [(n / 10, "/cmd_vel", twist(1.0)) for n in range(50)] + ramp(50)
+    bag = write_bag(tmp_path / "bag", sorted(events, key=lambda event: event[0]))
+    params = parameter_file(tmp_path, predict=[SPEED], given=["cmd_vel.linear.x"])
+    arguments = f"bag:={bag}", f"params_file:={params}", "speed:=5"
+    probe = graph.probe(process := ros2(graph, "launch", "replay.launch.py", *arguments))
+    probe.wait(lambda: probe.steps)
+    assert not any(map(probe.count_publishers, ["/cmd_vel", "/odom", "/clock"]))
+    probe.wait(lambda: probe.steps[-1]["t"] > START / 1e9 + 4.85)
     assert process.popen.wait() == 0
-    for name in ("bag", "params_file", "namespace", "model", "use_sim_time"):
-        assert f"'{name}'" in process.output
+    assert process.output.count("process has finished cleanly") == 2
 
 
 def test_a_missing_parameter_file_stops_the_node(graph):

@@ -1,15 +1,19 @@
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.bags import SPEED, ramp, write_bag
-from support.messages import detections, joints, message, odometry, point
+from support.bags import SPEED, START, TURN, driving, ramp, write_bag
+from support.commands import share_right
+from support.messages import detections, joints, message, odometry, point, poses, stamped
 
+from hmmann_ros import fit
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.recordings.reader import read_recordings
 from hmmann_ros.recordings.request import Request
 from hmmann_ros.settings import Settings, read_parameter_file
 from hmmann_ros.signals.choice import choose_signals
+from hmmann_ros.signals.messages import field_names
 from hmmann_ros.signals.sampler import Sampler
 
 CONFIG = Path(__file__).parents[2] / "config"
@@ -158,3 +162,142 @@ def test_a_mistyped_path_gets_the_nearest_match(tmp_path, signal, advice):
 def test_a_bag_without_motion_says_how_to_name_signals(tmp_path):
     with pytest.raises(HmmannError, match="--predict"):
         read(write_bag(tmp_path / "run", stream("/goal", point)))
+
+
+def filled(kind, value):
+    """A message with `value` in every number."""
+
+    def fill(part):
+        for name in field_names(part):
+            if isinstance(inner := getattr(part, name), np.ndarray):
+                inner[:] = value
+            elif isinstance(inner, int | float):
+                setattr(part, name, type(inner)(value))
+            else:
+                for each in inner if isinstance(inner, list) else [inner]:
+                    fill(each)
+        return part
+
+    return fill(message(f"acme_msgs/msg/{kind}"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "motion"),
+    [
+        ("Combined", [f"{name}.{n}" for name in ("gyro_rad", "velocity") for n in range(3)]),
+        (
+            "LowState",
+            [f"imu_state.gyroscope.{n}" for n in range(3)]
+            + [f"motors.{n}.{name}" for n in range(2) for name in ("dq", "tau_est")]
+            + ["foot_force.0"],
+        ),
+    ],
+)
+def test_nested_motion_is_chosen_and_bookkeeping_is_not(tmp_path, kind, motion):
+    bag = write_bag(tmp_path / "run", stream("/state", lambda n: filled(kind, n)))
+    assert list(read(bag).schema.predict) == motion
+
+
+def test_joints_of_every_publisher_are_chosen_though_the_first_is_still(tmp_path):
+    events = stream("/arm", lambda n: joints(finger=0.0), 60, 20)
+    for delay, name in (0.004, "left"), (0.011, "right"):
+        own = stream("/arm", lambda n, name=name: joints(**{name: n}), 150, 50)
+        events += [(t + delay, *rest) for t, *rest in own]
+    recording = read(write_bag(tmp_path / "run", sorted(events, key=lambda event: event[0])))
+    assert recording.schema.predict == ("effort.left", "effort.right", "effort_vibration")
+    assert np.isfinite(recording.y[1:, :2]).all()
+    assert len(recording.t) == pytest.approx(30, abs=1)
+
+
+def test_a_command_alone_is_held_at_the_rate(tmp_path):
+    recording = read(write_bag(tmp_path / "run", stream("/cmd_vel", command, 18, rate=0.2)))
+    assert recording.y[:, 0].tolist() == (np.arange(851) // 50).tolist()
+    assert recording.notes == ()
+
+
+@pytest.mark.parametrize(("path", "value"), [("linear.x", 1.0), ("twist.linear.x", 2.0)])
+def test_of_two_types_on_a_topic_the_one_that_fits_is_used_and_both_are_named(
+    tmp_path, path, value
+):
+    other = message("geometry_msgs/msg/TwistStamped", twist__linear__x=2.0)
+    events = stream("/cmd_vel", lambda n: other if n % 3 else command(1.0)) + ramp(30)
+    recording = read(
+        write_bag(tmp_path / "run", events), predict=[SPEED], given=[f"cmd_vel.{path}"]
+    )
+    assert set(recording.u[1:, 0]) == {value}
+    assert re.search("carries both .*Twist.* and .*Twist", recording.notes[0])
+
+
+def test_messages_from_before_a_simulated_clock_make_no_steps(tmp_path):
+    events = [(0.0, "/odom", odometry(-1.0))] * 40 + ramp(90, first=1000)
+    recording = read(write_bag(tmp_path / "run", events, start=0), predict=[SPEED])
+    assert recording.y[:, 0].tolist() == list(range(1000, 1090))
+    assert recording.t[0] == 100
+
+
+def test_a_mostly_missing_signal_and_another_rate_each_get_a_line(tmp_path):
+    events = stream("/odom", odometry, 40, rate=1) + stream("/imu", imu, 50)
+    bag = write_bag(tmp_path / "run", events)
+    recording = read(bag, predict=[SPEED], given=["turn=imu.angular_velocity.z"])
+    missing, rate = recording.notes
+    assert "missing at most steps: turn (85%)" in missing
+    assert "gives 1 steps a second, not 10" in rate
+
+
+def test_a_byte_is_unsigned_as_it_is_live(tmp_path):
+    bag = write_bag(tmp_path / "run", [(0.0, "/level", ("std_msgs/msg/Byte", b"\0\1\0\0\xc8"))])
+    assert read(bag, predict=["level.data"]).y.tolist() == [[200]]
+
+
+@pytest.mark.parametrize("clock", [START / 1e9, 7.0])
+def test_a_bag_recorded_in_bursts_gives_the_steps_of_one_recorded_evenly(tmp_path, clock):
+    motion = np.repeat(driving(20)[0], 5, axis=0)
+    even = [(n / 50, "/odom", stamped(odometry(*v), clock + n / 50)) for n, v in enumerate(motion)]
+    bursty = [(n // 15 * 0.3 + 0.28 + n % 15 * 1e-5, *event[1:]) for n, event in enumerate(even)]
+    one, other = (
+        read(write_bag(tmp_path / name, events), predict=[SPEED, TURN])
+        for name, events in (("even", even), ("bursty", bursty))
+    )
+    np.testing.assert_equal(other.y, one.y)
+    np.testing.assert_allclose(other.t, one.t, rtol=0, atol=1e-3)
+
+
+def motor_bag(path, hertz):
+    """An IMU at 200 Hz, on a robot whose motor is on for 10 s in every 20."""
+    t = np.arange(12_000) / 200
+    shake = 9.8 + np.random.default_rng(0).normal(0, 0.05, len(t))
+    shake += t // 10 % 2 * np.sin(2 * np.pi * hertz * t)
+    made = (message("sensor_msgs/msg/Imu", linear_acceleration__z=z) for z in shake)
+    return write_bag(
+        path, [(time, "/imu", each) for time, each in zip(t, made, strict=True)]
+    ), shake
+
+
+@pytest.mark.parametrize("hertz", [23, 33, 50.05])
+def test_a_motor_that_vibrates_faster_than_the_rate_is_one_concept(tmp_path, hertz):
+    recording = read(motor_bag(tmp_path / "run", hertz)[0])
+    concept = fit(recording.y, schema=recording.schema).segment(recording.y).concept
+    assert len(set(concept) - {0}) == 2
+    assert share_right(concept, ((recording.t - recording.t[0]) // 10 % 2).astype(int)) > 0.95
+
+
+def test_a_model_of_a_bag_finds_its_means_and_vibration_in_the_bags_export(tmp_path):
+    bag, shake = motor_bag(tmp_path / "run", 23)
+    rows = np.column_stack([np.arange(len(shake)) / 200, shake])
+    header = "__time,/imu/linear_acceleration/z"
+    np.savetxt(tmp_path / "run.csv", rows, "%.12f", ",", header=header, comments="")
+    from_bag, exported = read_recordings([bag, tmp_path / "run.csv"], Request())
+    np.testing.assert_allclose(exported.y[1:], from_bag.y[1:], atol=1e-9)
+    assert read(bag, ignore=[from_bag.schema.predict[1]]).schema.predict == (
+        "linear_acceleration.z",
+    )
+
+
+def test_a_bag_with_more_objects_than_the_first_has_a_line(tmp_path):
+    few, many = (
+        write_bag(tmp_path / str(len(places)), stream("/seen", lambda _, p=places: poses(*p)))
+        for places in ([(1.0, 1.0)], [(5.0, 1.0), (1.0, 1.0)])
+    )
+    recording = read(few, many, predict=["seen.poses[*].position.x"])
+    assert recording.y[-1].tolist() == [1.0]
+    assert "more objects in view than its 1 slots" in recording.notes[0]

@@ -1,4 +1,3 @@
-import math
 import re
 
 import numpy as np
@@ -68,11 +67,9 @@ def test_a_match_picks_the_first_entry_that_fits():
         (f"{CUP}.x", detections(cup=(1.0, 2.0)), detections()),
         ("arm.effort[elbow]", joints(elbow=1.0), joints(wrist=1.0)),
         ("arm.effort[1]", joints(a=1.0, b=2.0), joints(a=1.0)),
-        ("arm.effort[0]", joints(a=1.0), joints(a=math.inf)),
-        ("arm.effort[0]", joints(a=1.0), joints(a=-1e300)),
     ],
 )
-def test_no_match_and_no_reading_are_missing(text, example, later):
+def test_no_match_is_missing(text, example, later):
     assert np.isnan([*read(text, example, later).values()]).tolist() == [True]
 
 

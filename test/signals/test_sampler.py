@@ -43,11 +43,13 @@ def test_one_and_a_half_times_the_rate_is_not_thinned():
 
 
 @pytest.mark.parametrize(("rate", "strides"), [(17, {2}), (25, {2, 3}), (30, {3}), (100, {10})])
-def test_a_faster_topic_is_thinned_evenly(rate, strides):
+def test_a_faster_topic_gives_the_mean_of_each_even_stride(rate, strides):
     sights = ticks(rate, 0, 60, jitter=0.3)
-    _, seen, _ = sample(sights)
-    (stride,) = set(np.diff(np.searchsorted(sights, seen[10:])))
+    times, seen, _ = sample(sights)
+    ends = np.searchsorted(sights, times) + 1
+    (stride,) = set(np.diff(ends[10:]))
     assert stride in strides
+    np.testing.assert_allclose(seen, [part.mean() for part in np.split(sights, ends)[:-1]])
 
 
 def test_a_coarse_clock_does_not_change_the_rate():
@@ -72,7 +74,7 @@ def test_steps_go_on_with_missing_values_after_three_missed_periods():
     times, seen, speed = sample([*ticks(10, 0, 2), *ticks(10, 4, 5)], ticks(20, 0, 5))
     missing = np.isnan(seen)
     np.testing.assert_allclose(times[missing], ticks(10, 2.2, 4))
-    np.testing.assert_allclose(speed, times, atol=0.051)
+    np.testing.assert_allclose(speed[missing][1:], times[missing][1:], atol=0.051)
 
 
 def test_nothing_is_predicted_from_other_topics_while_the_pacer_is_silent():
@@ -140,6 +142,24 @@ def test_columns_keep_the_order_that_the_user_gave():
     assert step.y.tolist() == [1.0, 2.0, 3.0]
     assert step.schema is schema
     assert (sampler.topics, sampler.frame_id) == (("odom", "vis_a"), "camera")
+
+
+@pytest.mark.parametrize("absurd", [np.nan, np.inf, -1e300])
+def test_no_reading_is_missing_alone_and_spoils_no_mean(absurd):
+    sampler = sampler_for()
+    for time, speed in enumerate([1.0, absurd, 3.0]):
+        sampler.feed("odom", odometry(speed), time / 100)
+    (step,) = sampler.feed("vis_a", point(absurd, 5.0), 0.05)
+    np.testing.assert_equal([*step.y, *step.u], [np.nan, 5.0, 2.0, 0.0])
+
+
+def test_messages_before_the_clock_starts_make_no_step_but_are_held():
+    sampler = sampler_for()
+    assert (
+        sampler.feed("odom", odometry(2.0), None) == sampler.feed("vis_a", point(1.0), None) == []
+    )
+    (step,) = sampler.feed("vis_a", point(3.0), 100.0)
+    assert (step.time, step.y[0], step.u[0]) == (100.0, 3.0, 2.0)
 
 
 def test_a_blank_message_shows_a_wrong_path():

@@ -15,7 +15,7 @@ TURN = "turn=odom.twist.twist.angular.z"
 NOETIC = get_typestore(Stores.ROS1_NOETIC)
 
 
-def write_bag(path, events, kind="mcap", compression=None):
+def write_bag(path, events, kind="mcap", compression=None, start=START):
     """`events` are (seconds, topic, message), or (seconds, topic, (type, bytes))."""
     store = NOETIC if kind == "bag" else STORE
     if kind == "bag":
@@ -34,9 +34,9 @@ def write_bag(path, events, kind="mcap", compression=None):
         for seconds, topic, message in events:
             if not isinstance(message, tuple):
                 message = message.__msgtype__, serialize(message, message.__msgtype__)
-            if topic not in links:
-                links[topic] = writer.add_connection(topic, message[0], typestore=store)
-            writer.write(links[topic], START + round(seconds * 1e9), message[1])
+            if (link := (topic, message[0])) not in links:
+                links[link] = writer.add_connection(*link, typestore=store)
+            writer.write(links[link], start + round(seconds * 1e9), message[1])
     return path
 
 

@@ -48,4 +48,5 @@ def play_bag(probe, bag, **types):
         wanted = [each for each in reader.connections if each.topic.lstrip("/") in types]
         for connection, nanoseconds, data in reader.messages(wanted):
             feed.send(nanoseconds / 1e9, **{connection.topic.lstrip("/"): bytes(data)})
+    feed.send(feed.time + 0.01)  # A burst ends only when time moves on.
     feed.finish()

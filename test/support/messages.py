@@ -19,9 +19,22 @@ VISION_MSGS = {
     "Detection2DArray": "std_msgs/Header header\nvision_msgs/Detection2D[] detections",
 }
 WHEEL_MSG = "uint8 STALLED=1\nfloat64 speed\nbool braking"
+# Shaped like PX4's SensorCombined and Unitree's LowState.
+ROBOT_MSGS = {
+    "Combined": (
+        "uint64 timestamp\nfloat32[3] gyro_rad\nuint32 gyro_integral_dt\nfloat32[3] velocity\n"
+        "int32 accelerometer_timestamp_relative\nuint8 gyro_clipping\n"
+        "uint8 accel_calibration_count\nfloat32[3] velocity_variance\nuint8 velocity_frame"
+    ),
+    "ImuState": "float32[4] quaternion\nfloat32[3] gyroscope\nint8 temperature",
+    "Motor": "uint8 mode\nfloat32 q\nfloat32 dq\nfloat32 tau_est\nuint32 lost",
+    "LowState": "acme_msgs/ImuState imu_state\nacme_msgs/Motor[2] motors\nint16[1] foot_force",
+}
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
 STORE.register(get_types_from_msg(WHEEL_MSG, "acme_msgs/msg/Wheel"))
+for _name, _definition in ROBOT_MSGS.items():
+    STORE.register(get_types_from_msg(_definition, f"acme_msgs/msg/{_name}"))
 for _name, _definition in VISION_MSGS.items():
     STORE.register(get_types_from_msg(_definition, f"vision_msgs/msg/{_name}"))
 
@@ -62,6 +75,24 @@ def point(x, y=0.0):
     return message(
         "geometry_msgs/msg/PointStamped", header__frame_id="camera", point__x=x, point__y=y
     )
+
+
+def stamped(made, seconds):
+    made.header.stamp.sec, made.header.stamp.nanosec = divmod(round(seconds * 1e9), 10**9)
+    return made
+
+
+def imu(turn=0.0, shake=0.0):
+    return message("sensor_msgs/msg/Imu", angular_velocity__z=turn, linear_acceleration__z=shake)
+
+
+def twist(speed):
+    return message("geometry_msgs/msg/Twist", linear__x=speed)
+
+
+def poses(*places):
+    found = [message("geometry_msgs/msg/Pose", position__x=x, position__y=y) for x, y in places]
+    return message("geometry_msgs/msg/PoseArray", poses=found)
 
 
 def joints(**effort):

@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -26,6 +26,8 @@ class Topic:
     kind: str
     channels: list[Channel]
     count: int
+    alternatives: list["Topic"] = field(default_factory=list, repr=False, compare=False)
+    """One for each type that the topic carries, the commonest first, which is this one."""
 
 
 class Bag:
@@ -48,11 +50,13 @@ class Bag:
         self.seconds = (max(storage.end for storage in filled) - self.start) / 1e9
         self.topics: dict[str, Topic] = {}
         for channel, count in counts.most_common():
-            topic = self.topics.setdefault(_absolute(channel.topic), Topic(channel.kind, [], 0))
-            # Like a subscriber, hear only one type on a topic.
-            if channel.kind == topic.kind:
+            first = self.topics.setdefault(_absolute(channel.topic), Topic(channel.kind, [], 0))
+            kinds = {each.kind: each for each in first.alternatives or [first]}
+            if count or channel.kind in kinds:
+                topic = kinds.setdefault(channel.kind, Topic(channel.kind, [], 0))
                 topic.channels.append(channel)
                 topic.count += count
+            first.alternatives = list(kinds.values())
 
     def topic(self, name: str) -> Topic:
         wanted = _absolute(name)

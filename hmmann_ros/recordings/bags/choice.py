@@ -1,6 +1,8 @@
 """Which of a bag's signals to read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from hmmann_ros.errors import HmmannError
@@ -10,10 +12,11 @@ from hmmann_ros.recordings.bags.motion import motion_in, with_short_names
 from hmmann_ros.recordings.bags.steps import sample_bag
 from hmmann_ros.recordings.recording import Recording
 from hmmann_ros.recordings.request import Request
-from hmmann_ros.signals.choice import choose_signals, schema_of, signals_of
+from hmmann_ros.signals.choice import choose_signals, signals_of, with_signals
 from hmmann_ros.signals.messages import expand
 from hmmann_ros.signals.nearest import listing, suggest
 from hmmann_ros.signals.paths import Named, Signal
+from hmmann_ros.signals.summary import vibrations
 
 
 def read_bag(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:
@@ -28,7 +31,7 @@ def read_bag(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:
                     f", and {path} gives [{listing(recording.schema.names)}]. Name single numbers."
                 )
             return recording
-        recording = sample_bag(bag, _open_choice(bag, request, fleet))
+        recording = sample_bag(bag, _open_choice(bag, request, fleet), settled=False)
         if request.ignore:
             recording = sample_bag(bag, _without(recording.schema, request.ignore))
         _refuse_unknown_entries(bag, recording)
@@ -39,12 +42,11 @@ def _open_choice(bag: Bag, request: Request, fleet: Sequence[Path]) -> Schema:
     schema = choose_signals(request.settings)
     if request.settings.predict:
         return schema
-    signals = signals_of(schema)
-    predict, given = signals[: len(schema.predict)], signals[len(schema.predict) :]
+    predict, given = signals_of(schema)
     are_defaults = request.settings.given is None
     if _are_heard(bag, predict):
-        return schema_of(
-            predict, [] if are_defaults and not _are_heard(bag, given) else given, schema.rate
+        return with_signals(
+            schema, predict, [] if are_defaults and not _are_heard(bag, given) else given
         )
     given = [] if are_defaults else given
     assert schema.rate is not None
@@ -55,7 +57,7 @@ def _open_choice(bag: Bag, request: Request, fleet: Sequence[Path]) -> Schema:
             f"No velocity, acceleration or force varies in {listing(map(str, fleet))}. "
             f"Name signals with --predict; `hmmann inspect {bag.path}` lists them."
         )
-    return schema_of(with_short_names(predict), given, schema.rate)
+    return with_signals(schema, with_short_names(predict), given)
 
 
 def _are_heard(bag: Bag, signals: Sequence[Signal]) -> bool:
@@ -89,23 +91,31 @@ def _is_under(column: Signal, prefix: str) -> bool:
 
 
 def _without(schema: Schema, ignore: Sequence[str]) -> Schema:
-    columns = signals_of(schema)
+    predict, given = signals_of(schema)
+    groups = {
+        n: [predict[i].name for i in of] for n, of in vibrations(predict, schema.vibrating).items()
+    }
     for prefix in ignore:
-        if not any(_is_under(column, prefix) for column in columns):
+        if prefix not in groups and not any(
+            _is_under(column, prefix) for column in predict + given
+        ):
             raise HmmannError(
                 f"There is no signal '{prefix}' to ignore. {suggest(prefix, schema.names)}"
             )
-    kept = [column for column in columns if not any(_is_under(column, name) for name in ignore)]
-    predict = [column for column in kept if column.name in schema.predict]
+    vibrating = [n for name, names in groups.items() if name not in ignore for n in names]
+    predict, given = (
+        [column for column in columns if not any(_is_under(column, name) for name in ignore)]
+        for columns in (predict, given)
+    )
     if not predict:
         raise HmmannError("--ignore leaves nothing to predict. Ignore less, or use --predict.")
-    return schema_of(predict, kept[len(predict) :], schema.rate)
+    return with_signals(replace(schema, vibrating=tuple(vibrating)), predict, given)
 
 
 def _refuse_unknown_entries(bag: Bag, recording: Recording) -> None:
     """A joint that is never in the `name` list has been mistyped."""
     unseen = recording.unseen
-    for column in signals_of(recording.schema):
+    for column in chain(*signals_of(recording.schema)):
         if column.name in unseen and column.parts and isinstance(column.parts[-1], Named):
             message = bag.first_message(bag.topic(column.topic))
             entries = Signal("", column.topic, column.parts[:-1])

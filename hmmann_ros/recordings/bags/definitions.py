@@ -32,8 +32,7 @@ def decoder(channel: Channel, types: Typesdict) -> Callable[[bytes], Any]:
         return lambda data: store.deserialize_ros1(data, channel.kind)
 
     def decode(data: bytes) -> Any:
-        # Only metadata.yaml, which may be lost, says whether messages are compressed.
-        data = zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data
+        data = unpacked(data)
         kind, body = store.get_msgdef(channel.kind), data[4:]
         read = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}[data[:2]]
         message, size = read(body, 0, kind.cls, store)
@@ -44,6 +43,18 @@ def decoder(channel: Channel, types: Typesdict) -> Callable[[bytes], Any]:
         return message
 
     return decode
+
+
+def unpacked(data: bytes) -> bytes:
+    # Only metadata.yaml, which may be lost, says whether messages are compressed.
+    return zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data
+
+
+def _unsigned(part: Any) -> Any:
+    """Part of a definition with each `byte` as ROS 2 means it. rosbags takes ROS 1's signed one."""
+    if part == (Nodetype.BASE, ("byte", 0)):
+        return Nodetype.BASE, ("uint8", 0)
+    return type(part)(map(_unsigned, part)) if isinstance(part, list | tuple) else part
 
 
 def _empty_arrays(part: Any) -> int:
@@ -72,7 +83,7 @@ def types_for(channel: Channel, msg_paths: tuple[Path, ...]) -> Typesdict:
                 f"The bag has no usable definition of {kind}, which {channel.topic} needs. "
                 "Source the workspace that has it, or pass its package's folder as --msg-path."
             )
-        needed[kind] = definition
+        needed[kind] = definition if channel.encoding == "ros1" else _unsigned(definition)
         waiting += _types_used(definition[1])
     return needed
 

@@ -10,16 +10,18 @@ from typing import Any
 from rosbags.interfaces import Nodetype
 from rosbags.interfaces.typing import Typesdict
 
+from hmmann_ros.signals.paths import Field
+
 _DOUBLE = (Nodetype.BASE, ("float64", 0))
 _FEWEST_FOR_AN_ARRAY = 8
 
 
-def flat_name(position: int) -> str:
-    return f"wanted_{position}"
+def flat_name(position: int) -> Field:
+    return Field(f"wanted_{position}")
 
 
 def flattened(types: Typesdict, kind: str, wanted: Sequence[str]) -> Typesdict | None:
-    """`kind` without sub-messages, its field `flat_name(n)` being the number at `wanted[n]`.
+    """`kind` with no sub-message but its header, and the number at `wanted[n]` in `flat_name(n)`.
 
     None unless each of `wanted`, such as ".twist.linear.x", leads through fields to a number.
     """
@@ -35,14 +37,15 @@ def flattened(types: Typesdict, kind: str, wanted: Sequence[str]) -> Typesdict |
         if are_idle and len(run) >= _FEWEST_FOR_AN_ARRAY:
             run = [("", (Nodetype.ARRAY, (_DOUBLE, len(run))))]
         for path, field in run:
-            name = flat_name(wanted.index(path)) if path in wanted else f"other_{len(fields)}"
+            name = "header" if path == ".header" else f"other_{len(fields)}"
+            name = flat_name(wanted.index(path)).name if path in wanted else name
             fields.append((name, field))
     return {**types, kind: ([], fields)}
 
 
 def _leaves(path: str, field: Any, types: Typesdict) -> Iterator[tuple[str, Any]]:
     node, detail = field
-    if node == Nodetype.NAME and types[detail][1]:
+    if node == Nodetype.NAME and types[detail][1] and path != ".header":
         for name, inner in types[detail][1]:
             yield from _leaves(f"{path}.{name}", inner, types)
     elif node == Nodetype.ARRAY and detail[0] == _DOUBLE:

@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from hmmann_ros.errors import HmmannError
+from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.bags.bag import Bag, Topic
 from hmmann_ros.recordings.bags.steps import sample_bag
-from hmmann_ros.signals.choice import schema_of, signals_of
-from hmmann_ros.signals.messages import field_names
-from hmmann_ros.signals.paths import Field, Signal, parse_signal, spell
+from hmmann_ros.signals.choice import signals_of, with_signals
+from hmmann_ros.signals.messages import MAX_SIGNALS, field_names, is_array, numbers_under
+from hmmann_ros.signals.paths import Field, Index, Named, Parts, Signal, Slot, parse_signal, spell
 
 _MOTION = {
     "nav_msgs/msg/Odometry": (".twist.twist",),
@@ -29,7 +31,14 @@ _MOTION = {
     "geometry_msgs/msg/Twist": ("",),
 }
 """Where each standard type keeps its motion, in the order in which they may pace the steps."""
-_MOTION_WORD = re.compile("veloc|speed|twist|accel|gyro|effort|wrench|force|torque")
+_MOTION_WORD = re.compile(
+    "veloc|speed|twist|accel|gyro|effort|wrench|force|torque"
+    r"|(?<![a-z])(vel|acc|[va][xyz]|d?dq|qdd?|tau|rpm)(?![a-z])"
+)
+_BOOKKEEPING_WORD = re.compile(
+    "time|stamp|count|varian|clip|calib|valid|accuracy|temperature"
+    r"|(?<![a-z])(dt|id|seq|frame|status|flags?|mode|samples|var|cov|std|stddev|sigma)(?![a-z])"
+)
 _COMMAND_WORD = re.compile("cmd|command|target|setpoint|desired|reference")
 _BULKY_TYPE = re.compile("Image|PointCloud|LaserScan|Grid|Map|Mesh|Packet|Marker|Scene")
 
@@ -64,8 +73,9 @@ def motion_in(bag: Bag, rate: float) -> list[Signal]:
 def with_short_names(columns: Sequence[Signal]) -> list[Signal]:
     """Names that read well in a concept's label: the field, and its topic only if needed."""
     wrappers = (Field("twist"), Field("wrench"), Field("accel"))
-    fields = [spell(tuple(p for p in c.parts if p not in wrappers) or c.parts) for c in columns]
-    fields = [re.sub(r"[\[\]'=]+", ".", field).strip(".") for field in fields]
+    paths = [tuple(Index(p.number) if isinstance(p, Slot) else p for p in c.parts) for c in columns]
+    fields = [spell(tuple(p for p in parts if p not in wrappers) or parts) for parts in paths]
+    fields = [re.sub(r"[\[\]'=]+\.?", ".", field).strip(".") for field in fields]
     uses = Counter(fields)
     return [
         replace(column, name=field if uses[field] == 1 else f"{column.topic}.{field}")
@@ -76,9 +86,9 @@ def with_short_names(columns: Sequence[Signal]) -> list[Signal]:
 def _varying(bag: Bag, name: str, rate: float) -> list[Signal]:
     with suppress(HmmannError):  # A topic that cannot be read is simply not chosen.
         if signals := [parse_signal(name[1:] + path) for path in _motion_paths(bag, name)]:
-            recording = sample_bag(bag, schema_of(signals, [], rate))
+            recording = sample_bag(bag, with_signals(Schema((), rate=rate), signals, []))
             varies = np.fmax.reduce(recording.y) > np.fmin.reduce(recording.y)
-            columns = signals_of(recording.schema)
+            columns, _ = signals_of(recording.schema)
             return [column for column, keep in zip(columns, varies, strict=True) if keep]
     return []
 
@@ -87,10 +97,17 @@ def _motion_paths(bag: Bag, name: str) -> Iterator[str]:
     topic = bag.topics[name]
     if topic.kind in _MOTION:
         yield from _MOTION[topic.kind]
-    elif is_bulky(topic):
-        return
-    elif _MOTION_WORD.search(name):
-        yield ""
-    else:
+    elif not is_bulky(topic):
         message = bag.first_message(topic)
-        yield from (f".{field}" for field in field_names(message) if _MOTION_WORD.search(field))
+        paths = [*islice(numbers_under(message, in_slots=True), MAX_SIGNALS)]
+        arrays = (f for f in field_names(message) if is_array(getattr(message, f)))
+        paths += [(Field(field),) for field in arrays if not len(getattr(message, field))]
+        for path in dict.fromkeys(map(_whole_array, paths)):
+            words = spell(tuple(part for part in path if isinstance(part, Field))).lower()
+            if _MOTION_WORD.search(name + words) and not _BOOKKEEPING_WORD.search(words):
+                yield spell(path)
+
+
+def _whole_array(path: Parts) -> Parts:
+    """Other messages may have other entries."""
+    return path[:-1] if isinstance(path[-1], Index | Named) else path

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from hmmann_ros.recordings.bags.bag import Bag
 from hmmann_ros.recordings.bags.decoding import Decoding
 from hmmann_ros.recordings.bags.storage import Channel
 from hmmann_ros.recordings.recording import Recording
-from hmmann_ros.signals.messages import frame_of
+from hmmann_ros.signals.choice import signals_of
 from hmmann_ros.signals.sampler import Sampler, Step
 
 _BATCH = 500
@@ -23,21 +23,28 @@ _LONGEST_GAP = 120.0
 """Seconds. A bag has no clock but its messages, so only a long silence is taken for a jump."""
 
 
-def sample_bag(bag: Bag, schema: Schema) -> Recording:
-    decoding = Decoding(bag, schema)
-    sampler = Sampler(decoding.schema, longest_gap=_LONGEST_GAP, decode=decoding.decode)
+def sample_bag(bag: Bag, schema: Schema, *, settled: bool = True) -> Recording:
+    """A schema that is not `settled` gains what the topics' rates call for."""
+    decoding = Decoding(bag, [*chain(*signals_of(schema))])
+    sampler = Sampler(
+        schema,
+        settled=settled,
+        longest_gap=_LONGEST_GAP,
+        origin=bag.start,
+        aliases=decoding.aliases,
+    )
     blocks = [
         _Block.of(list(alike))
-        for steps in _batches(bag, sampler)
+        for steps in _batches(bag, sampler, decoding)
         for _, alike in groupby(steps, key=attrgetter("schema"))
     ]
-    notes = (*bag.damage, *decoding.failures())
+    notes = (*bag.damage, *decoding.notes(), *(f"{bag.path}: {x}" for x in sampler.overflows()))
     if not blocks:
         why = " ".join(notes) or f"`hmmann inspect {bag.path}` lists the topics that have some."
         raise HmmannError(f"No messages on '{sampler.topics[-1]}' in {bag.path}. {why}")
     seconds = np.concatenate([block.seconds for block in blocks])
     stamps = bag.start + np.round(seconds * 1e9).astype(np.int64)
-    schema = decoding.restored(sampler.schema)
+    schema = sampler.schema
     return Recording(
         bag.path,
         schema,
@@ -46,7 +53,7 @@ def sample_bag(bag: Bag, schema: Schema) -> Recording:
         u=np.vstack([block.table(schema.given) for block in blocks]),
         starts=np.flatnonzero(np.concatenate([block.starts for block in blocks])),
         stamps=stamps,
-        frame_id=frame_of(bag.first_message(bag.topic(sampler.topics[-1]))),
+        frame_id=sampler.frame_id,
         notes=notes,
     )
 
@@ -72,28 +79,24 @@ class _Block(NamedTuple):
         return table
 
 
-def _batches(bag: Bag, sampler: Sampler) -> Iterator[list[Step]]:
+def _batches(bag: Bag, sampler: Sampler, decoding: Decoding) -> Iterator[list[Step]]:
     """The steps, a few at a time."""
     listeners: dict[Channel, list[str]] = defaultdict(list)
     for name in sampler.topics:
-        for channel in bag.topic(name).channels:
+        for channel in decoding.topics[name].channels:
             listeners[channel].append(name)
-    pacer, feed = sampler.topics[-1], sampler.feed
+    pacer, feed, decode = sampler.topics[-1], sampler.feed, decoding.decode
+    # A recorder on simulated time says 0 until it hears the clock.
+    unclocked = not bag.start and next((t for t, *_ in bag.records(listeners) if t), 0) > 1e9
     steps: list[Step] = []
-    # Among messages of one instant the pacing topic's come last, as they do in the node.
-    waiting: list[bytes] = []
-    instant, seconds = None, 0.0
-    for time, channel, data in bag.records(listeners):
-        if time != instant:
-            while waiting:
-                steps += feed(pacer, waiting.pop(0), seconds)
-            instant, seconds = time, (time - bag.start) / 1e9
-            if len(steps) >= _BATCH:
-                yield steps
-                steps = []
-        for name in listeners[channel]:
-            if name == pacer:
-                waiting.append(data)
-            else:
-                steps += feed(name, data, seconds)
-    yield steps + [step for data in waiting for step in feed(pacer, data, seconds)]
+    for time, records in groupby(bag.records(listeners), key=itemgetter(0)):
+        seconds = None if unclocked and not time else (time - bag.start) / 1e9
+        heard = [(name, data) for _, channel, data in records for name in listeners[channel]]
+        if len(heard) > 1:  # Among messages of one instant the pacing topic's come last.
+            heard.sort(key=lambda each: each[0] == pacer)
+        for name, data in heard:
+            steps += feed(name, decode(name, data), seconds)
+        if len(steps) >= _BATCH:
+            yield steps
+            steps = []
+    yield steps + sampler.finish()

@@ -49,7 +49,7 @@ def _for_model(
     """Nothing if the columns that the user set are not the model's."""
     model = request.model
     assert model is not None
-    for named, names in ((predict, model.predict), (given, model.given)):
+    for named, names in ((predict, model.predict[: model.measured]), (given, model.given)):
         if named and set(map(str.lower, named)) != set(map(str.lower, names)):
             return []
     renamed = {name.lower(): [column] for name, column in (predict | given).items()}

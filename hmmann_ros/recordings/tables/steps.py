@@ -9,8 +9,10 @@ from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.recording import Recording, Rows
 from hmmann_ros.recordings.tables.table import Table
+from hmmann_ros.signals.choice import signals_of
 from hmmann_ros.signals.continuity import Continuity
 from hmmann_ros.signals.getters import LARGEST
+from hmmann_ros.signals.summary import summarise, vibration, vibrations
 from hmmann_ros.signals.timing import Thinner
 
 _PLOTJUGGLER_TIME = ("__time",)
@@ -32,12 +34,15 @@ def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recordi
     if schema.continuous:
         parts = np.split(values, np.flatnonzero(np.diff(experience)) + 1)
         values = np.vstack([Continuity(chosen)(part) for part in parts])
-    kept = np.arange(len(t))
+    kept, sent = np.arange(len(t)), values
     if clock and clock.names == _PLOTJUGGLER_TIME and _is_interleaved(values):
         kept = np.flatnonzero(~np.isnan(values[:, 0]))
         values = _held(values)
     if clock and rate:
         kept = kept[_thinned(t[order][kept], experience[kept], rate)]
+    steps = values[kept]
+    if schema.vibrating and len(kept) < len(t):
+        _summarise(steps, np.split(sent, kept + 1), schema)
     in_force = np.maximum(np.searchsorted(kept, order, side="right") - 1, 0)
     starts, width = np.flatnonzero(np.diff(experience[kept], prepend=0)), len(schema.predict)
     labels = np.array([*map(str, labels), ""])[episodes[order[kept[starts]]]]
@@ -46,14 +51,25 @@ def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recordi
         table.path,
         schema,
         t=t[order][kept],
-        y=values[kept, :width],
-        u=values[kept, width:],
+        y=steps[:, :width],
+        u=steps[:, width:],
         starts=starts,
         timed=bool(clock or rate),
         rows=Rows(t, in_force, order[kept]) if newest_first or len(kept) < len(t) else None,
         notes=tuple(f"{table.path}: {note}" for note in (*spoiled, *table.doubts())),
         episodes=tuple(labels.tolist()) if table.episode else (),
     )
+
+
+def _summarise(steps: Floats, periods: list[Floats], schema: Schema) -> None:
+    """Make the steps as they were made of the fast topics that the model was fitted on."""
+    groups = list(vibrations(signals_of(schema)[0], schema.vibrating).values())
+    variances = np.full(steps.shape[1], np.nan)
+    for step, rows in zip(steps, periods, strict=False):
+        mean, latest = summarise(rows)
+        np.copyto(step, mean, where=~np.isnan(mean))
+        np.copyto(variances, latest, where=~np.isnan(latest))
+        step[schema.measured : len(schema.predict)] = vibration(variances, groups)
 
 
 def _filled(t: Floats) -> Floats:
