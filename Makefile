@@ -5,7 +5,7 @@ READY := .venv/ready
 # A sourced ROS brings its own rclpy and the numpy that it was built with.
 ifdef ROS_DISTRO
 VENV_OPTIONS := --system-site-packages
-PACKAGE := torch==2.13.0 -e '.[dev]'
+PACKAGE := -r requirements-ros.txt torch==2.13.0 -e '.[dev]'
 else
 PACKAGE := -c constraints.txt -e '.[ros,dev]'
 endif
@@ -25,7 +25,7 @@ lint: install
 
 install: $(READY)
 
-$(READY): setup.py requirements.txt constraints.txt
+$(READY): setup.py requirements.txt requirements-ros.txt constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV_OPTIONS) .venv
 	$(BIN)/python -m pip install --quiet $(PACKAGE)
 	$(BIN)/python -c 'from hmmann_ros.api import warm_up; warm_up()'

@@ -7,5 +7,5 @@
       - "accel=imu.linear_acceleration"
       # Every joint, matched by name whatever their order. For one: joint_states.velocity[elbow]
       - "joint_vel=joint_states.velocity"
-    # The IMU paces the steps, and is thinned evenly to about this many a second.
+    # The IMU paces the steps, about this many a second. Each has the mean and the vibration.
     rate: 20.0

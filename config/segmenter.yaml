@@ -16,7 +16,7 @@
       - "trans_vel=odom.twist.twist.linear.x"
       - "rot_vel=odom.twist.twist.angular.z"
 
-    # Steps a second. A faster topic is thinned evenly.
+    # Steps a second. A faster topic is averaged.
     rate: 10.0
 
     # When false the model never changes and is never written. It can be set while running.

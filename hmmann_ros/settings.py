@@ -78,7 +78,7 @@ class Settings:
     rate: float | None = _setting(
         None,
         Declaration(
-            f"Steps a second; faster data is thinned. For topics the default is {DEFAULT_RATE:g}.",
+            f"Steps a second; faster data is reduced. For topics the default is {DEFAULT_RATE:g}.",
             f"a number above 0 and at most {MAX_RATE:g}",
             lambda value: _is_positive(value) and value <= MAX_RATE,
             float,

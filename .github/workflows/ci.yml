@@ -7,7 +7,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        distro: [humble, jazzy, kilted]
+        distro: [humble, jazzy, kilted, lyrical]
     runs-on: ubuntu-latest
     container: ros:${{ matrix.distro }}
     defaults:
@@ -22,8 +22,8 @@ jobs:
           apt-get update && apt-get install -y python3-venv
           python3 -m venv --system-site-packages /opt/venv
           /opt/venv/bin/pip install torch --index-url https://download.pytorch.org/whl/cpu
-          /opt/venv/bin/pip install -r src/hmmann_ros/requirements.txt 'numpy<2' 'setuptools<80' \
-            mujoco hmmlearn hypothesis scikit-learn
+          /opt/venv/bin/pip install -r src/hmmann_ros/requirements-ros.txt \
+            'pytest>=7' hmmlearn hypothesis scikit-learn
       - name: Build and test
         run: |
           source /opt/ros/${{ matrix.distro }}/setup.bash
