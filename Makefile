@@ -27,6 +27,9 @@ install: $(READY)
 
 $(READY): setup.py requirements.txt requirements-ros.txt constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV_OPTIONS) .venv
+ifdef ROS_DISTRO
+	$(BIN)/python -m pip install --quiet --upgrade pip
+endif
 	$(BIN)/python -m pip install --quiet $(PACKAGE)
 	$(BIN)/python -c 'from hmmann_ros.api import warm_up; warm_up()'
 	touch $@

@@ -21,6 +21,7 @@ jobs:
         run: |
           apt-get update && apt-get install -y python3-venv
           python3 -m venv --system-site-packages /opt/venv
+          /opt/venv/bin/pip install --upgrade pip
           /opt/venv/bin/pip install torch --index-url https://download.pytorch.org/whl/cpu
           /opt/venv/bin/pip install -r src/hmmann_ros/requirements-ros.txt \
             'pytest>=7' hmmlearn hypothesis scikit-learn

@@ -37,7 +37,7 @@ class BaseNode(Node):
         try:
             super().__init__(name)
         except ParameterException as error:  # Of those that ROS declares, such as use_sim_time.
-            raise HmmannError(f"{str(error).rpartition(': ')[0]}. Correct it.") from None
+            raise HmmannError(f"{str(error).rsplit(': ', 1)[0]}. Correct it.") from None
 
     def close(self) -> None:
         """Called once, after the last callback."""

@@ -55,7 +55,7 @@ class Health:
         self._steps.append(step)
         if len(self._steps) < _STEPS_TO_JUDGE or step.time - self._steps[0].time < _PATIENCE:
             return
-        _, y, u, *_ = zip(*self._steps, strict=True)
+        _, y, u, *_ = zip(*self._steps[:: len(self._steps) // _STEPS_TO_JUDGE], strict=True)
         self._steps, missing = [], np.isnan(np.hstack([y, u])).mean(axis=0).tolist()
         lacking = {n for n, share in zip(step.schema.names, missing, strict=True) if share > 0.5}
         for remark in on_missing(step.schema, missing) if lacking - self._lacking else ():

@@ -64,7 +64,7 @@ class Slots:
         self._tracks: list[_Track] = []
         self._message = 0
         self._scene = 0.0
-        self._ids_last = False
+        self._has_ids = self._ids_last = False
 
     def entry(self, number: int) -> Any:
         """The slot's object in the latest message."""
@@ -75,6 +75,8 @@ class Slots:
 
     def see(self, entries: Sequence[Any]) -> None:
         self._message += bool(entries or self._message)
+        # A detector that gives no ids leaves them all blank or 0.
+        self._has_ids = self._has_ids or any(get(each) for each in entries for get in self._id)
         seen = [
             (self._id_of(entry), place, entry)
             for entry in entries
@@ -91,9 +93,8 @@ class Slots:
             self._seat([t for t in waiting if t.last == self._message and self._is_believed(t)])
 
     def _id_of(self, entry: Any) -> str:
-        """Empty if the detector leaves it blank."""
-        values = [get(entry) for get in self._id]
-        return re.sub(r"[^\w/.-]", "_", "/".join(map(str, values))) if any(values) else ""
+        values = (str(get(entry)) for get in self._id if self._has_ids)
+        return re.sub(r"[^\w/.-]", "_", "/".join(values))
 
     def _follow(self, seen: list[tuple[str, list[float], Any]]) -> None:
         # What has been alone in view from the start cannot be mistaken for anything.
@@ -101,7 +102,7 @@ class Slots:
         pairs = []
         for track in self._tracks:
             speed = math.hypot(*track.velocity) * (track.sightings >= _SIGHTINGS)
-            reach = _REACH * self._scene + 2 * speed
+            reach = self._reach + 2 * speed
             if track.id or (alone and not self.slots):
                 reach = math.inf
             for number, (id_, place, _) in enumerate(seen):
@@ -135,9 +136,8 @@ class Slots:
         offers = [
             (self._distance(track, number), number, track)
             for track in tracks
-            for number, holder in enumerate(self._holders)
-            if not (holder and holder.last >= max(track.first, self._message - _MEMORY))
-            and not (track.id and self._ids_last and can_grow)
+            for number in range(len(self.slots))
+            if self._is_free(number, track) and not (track.id and self._ids_last and can_grow)
         ]
         for _, number, track in sorted(offers, key=lambda offer: offer[:2]):
             if track not in self._holders and self._holders[number] not in tracks:
@@ -152,11 +152,22 @@ class Slots:
             else:
                 self.overflowed = True
 
+    def _is_free(self, number: int, track: _Track) -> bool:
+        """Whether the slot's object is gone, or `track` came as it vanished and may well be it."""
+        holder = self._holders[number]
+        if holder is None or self._message - holder.last > _MEMORY:
+            return True
+        return holder.last < track.first and self._distance(track, number) <= 2 * self._reach
+
+    @property
+    def _reach(self) -> float:
+        return _REACH * self._scene
+
     def _distance(self, track: _Track, number: int) -> float:
         """To where the slot's first object appeared, or its last one was just lost."""
         holder, near = self._holders[number], self.slots[number].near
         distance = math.dist(track.place, near) if len(near) == len(track.place) else math.inf
         if holder is None:
             return distance
-        strayed = _REACH * self._scene * (self._message - holder.last) / _MEMORY
+        strayed = self._reach * (self._message - holder.last) / _MEMORY
         return min(distance, math.dist(track.place, holder.place) + strayed)

@@ -36,6 +36,7 @@ def test_constants_are_not_signals_and_flags_are():
 
 
 def test_rclpy_messages_give_what_rosbags_messages_do():
+    pytest.importorskip("rclpy")
     from nav_msgs.msg import Odometry
     from sensor_msgs.msg import JointState
     from std_msgs.msg import Byte

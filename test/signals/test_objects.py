@@ -39,6 +39,14 @@ def test_objects_keep_their_slots_however_many_there_are_and_in_whatever_order(p
     assert contents(xs) == [[1], [2], [3], [4], [5]]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_objects_that_each_show_in_half_of_the_messages_keep_their_slots(seed):
+    random = np.random.default_rng(seed)
+    places = np.array([(1.0, 1.0), (3.0, 1.0), (5.0, 2.0), (2.0, 4.0), (4.0, 5.0)])
+    messages = [poses(*random.permutation(places)[: random.integers(6)]) for _ in range(300)]
+    assert contents(sampled(at_10_hz(messages), predict=[X]).columns) == [[1], [2], [3], [4], [5]]
+
+
 def test_false_detections_get_no_slot_and_a_miss_is_missing():
     random, messages = np.random.default_rng(0), []
     for step in range(300):
@@ -57,7 +65,7 @@ def test_objects_that_cross_keep_their_course():
 
 
 def test_an_id_holds_a_slot_however_far_its_object_leaps():
-    messages = [markers(m7=1.0, m9=5.0)] * 10 + [markers(m9=1.2, m7=5.2)] * 10
+    messages = [markers(m0=1.0, m9=5.0)] * 10 + [markers(m9=1.2, m0=5.2)] * 10
     columns = sampled(at_10_hz(messages), predict=["x=seen.markers[*].pose.position.x"]).columns
     assert [values[[8, -1]].tolist() for values in columns.values()] == [[1, 5.2], [5, 1.2]]
 
