@@ -15,6 +15,7 @@ _COMPONENT = re.compile(r"(.*?)([wxyz]|[0-4]]?)")
 _QUATERNION = re.compile(r"quat|orient|rotation|(\b|_)q[\W_]?$")
 _ROUNDING = 1.002
 """A file may round pi up."""
+_MOST_PASSED = 500
 
 
 class Continuity:
@@ -34,6 +35,24 @@ class Continuity:
         self._recent = np.full((3, len(names)), np.nan)
         self._added: dict[tuple[int, float], float] = defaultdict(float)
         self._quaternions = [(columns, np.zeros(len(columns))) for columns in _quaternions(paths)]
+        self._passed: list[list[float]] = []
+        self._latest = [math.nan] * len(names)
+        self._harmless = -1.0
+        """How far a row may be from the one before and need no change."""
+
+    def follow(self, rows: list[list[float]]) -> list[list[float]]:
+        """The same as a call, but cheap for the few rows of one step while nothing jumps."""
+        moves = map(math.dist, rows, [self._latest, *rows])
+        self._latest = rows[-1]
+        self._passed += rows
+        if len(self._passed) < _MOST_PASSED and all(map(self._harmless.__gt__, moves)):
+            return rows
+        passed, self._passed = self._passed, []
+        followed: list[list[float]] = self(np.array(passed))[-len(rows) :].tolist()
+        may_be_radians = not (self._high - self._low > math.tau * _ROUNDING).all()
+        is_at_work = self._quaternions or any(self._added.values())
+        self._harmless = -1.0 if is_at_work else math.pi if may_be_radians else 180.0
+        return followed
 
     def __call__(self, rows: Floats) -> Floats:
         """`rows` is T x d with T > 0, and NaN is missing. It is left as it is."""

@@ -31,7 +31,9 @@ def number_reader(
                 value = math.nan if message is None else get(message)
             except (IndexError, ValueError):
                 value = math.nan
-            numbers.append(value[0] if type(value) is bytes else value)
+            # rclpy gives a `byte` field as bytes.
+            number = float(value[0] if type(value) is bytes else value)
+            numbers.append(number if -LARGEST < number < LARGEST else math.nan)
         return numbers
 
     def read(message: Any) -> list[float]:
@@ -39,10 +41,11 @@ def number_reader(
         try:
             for run in runs:
                 numbers += run(message)
-        except (AttributeError, IndexError, ValueError):
-            return one_by_one(message)
-        # rclpy gives a `byte` field as bytes.
-        return one_by_one(message) if bytes in map(type, numbers) else numbers
+            if math.hypot(*numbers) < LARGEST:
+                return list(map(float, numbers))
+        except (AttributeError, IndexError, TypeError, ValueError):
+            pass
+        return one_by_one(message)
 
     return read
 

@@ -252,24 +252,30 @@ class Sampler:
 
     def _step(self, time: float) -> Step:
         streams = [stream for s in self._sources.values() for stream in s.streams.values()]
-        streams.sort(key=lambda stream: stream.cadence.latest or 0.0)
+        if len(streams) > len(self._sources):  # Where two have a signal, the later prevails.
+            streams.sort(key=lambda stream: stream.cadence.latest or 0.0)
+        is_laid_out = True
         for stream in streams:
             latest = stream.cadence.latest
-            if latest is not None and self._has_died(stream, time - latest):
+            if latest is not None and latest != time and self._has_died(stream, time - latest):
                 stream.forget()
             stream.read()
-            if stream.places is not None and not (stream.judged or self._settled):
+            if not (self._settled or stream.judged or stream.places is None):
                 self._judge(stream)
-        if any(stream.places is None for stream in streams):
+            is_laid_out &= stream.places is not None
+        if not is_laid_out:
             self._lay_out()
         row, variances = self._blank.copy(), self._blank.copy()
         for stream in streams:
-            row[stream.places], variances[stream.places] = stream.values, stream.variances
+            for place, value, spread in zip(
+                stream.places or (), stream.values, stream.variances, strict=True
+            ):
+                row[place], variances[place] = value, spread
         width = len(self.schema.predict)
         if self._vibrations:
             row[width - len(self._vibrations) : width] = vibration(variances, self._vibrations)
         starts, self._starting, self._time = self._starting, False, time
-        return Step(time, row[:width], row[width:], starts, self.schema)
+        return Step(time, np.array(row[:width]), np.array(row[width:]), starts, self.schema)
 
     def _judge(self, stream: Stream) -> None:
         """Once a publisher's rate is known: whether it can show vibration, and the steps' pace."""
@@ -283,8 +289,7 @@ class Sampler:
             fast = [c.name for c in stream.columns if c.name in schema.predict and can_vibrate(c)]
             wider = with_signals(replace(schema, vibrating=(*schema.vibrating, *fast)), *self._read)
             schema = wider if len(wider.names) <= MOST_SIGNALS else schema
-        if schema != self.schema:
-            self.schema, stream.places = schema, None
+        self.schema, stream.places = self.schema if schema == self.schema else schema, None
 
     def _has_died(self, stream: Stream, silence: float) -> bool:
         if silence <= self._shortest_silence or stream.source.is_command:
@@ -327,8 +332,10 @@ class Sampler:
         schema = with_signals(self.schema, predict, given)
         self.schema = self.schema if schema == self.schema else schema
         self._vibrations = list(vibrations(predict, schema.vibrating).values())
-        self._blank = np.full(len(schema.names), np.nan)
+        self._blank = [math.nan] * len(schema.names)
         places = {name: place for place, name in enumerate(schema.names)}
         for source in self._sources.values():
             for stream in source.streams.values():
-                stream.places = np.array([places[c.name] for c in stream.columns], dtype=np.intp)
+                stream.places = [places[column.name] for column in stream.columns]
+                is_open = not (stream.judged or self._settled)
+                stream.vibrates = is_open or any(c.name in schema.vibrating for c in stream.columns)

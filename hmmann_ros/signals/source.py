@@ -6,16 +6,13 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from hmmann_ros.arrays import Floats
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.signals.continuity import Continuity
-from hmmann_ros.signals.getters import LARGEST, getter, number_reader
+from hmmann_ros.signals.getters import getter, number_reader
 from hmmann_ros.signals.messages import concerns, expand, names_in
 from hmmann_ros.signals.objects import Slots
 from hmmann_ros.signals.paths import ANY_SLOT, Field, Parts, Signal, Slot
-from hmmann_ros.signals.summary import FEWEST_FOR_VIBRATION, summarise
+from hmmann_ros.signals.summary import mean, variance
 from hmmann_ros.signals.timeline import Sender
 from hmmann_ros.signals.timing import Cadence
 
@@ -62,8 +59,8 @@ class Source:
 class Stream(Sender):
     """One publisher's messages since the last step."""
 
-    values: Floats
-    variances: Floats
+    values: list[float]
+    variances: list[float]
 
     def __init__(self, source: Source, names: frozenset[str]) -> None:
         is_periodic = not source.is_command
@@ -74,10 +71,13 @@ class Stream(Sender):
         self.message: Any = None
         """The latest that has been read."""
         self.columns: list[Signal] = []
-        self.places: Any = None
+        self.places: list[int] | None = None
         """Where its columns are in a step. None when they have changed."""
         self.judged = False
         """Whether its rate has been told."""
+        self.vibrates = True
+        """Whether `variances` are wanted."""
+        self._is_averaged = source.schema.summarised and not source.is_command
         self.objects: dict[Parts, Slots] = {}
         self._found: dict[Signal, list[Signal]] = {}
         self._lists: list[tuple[Any, Slots]] = []
@@ -98,24 +98,24 @@ class Stream(Sender):
             self.values = self._last
             return
         self.look_at(self.unread[-1])
-        is_summed = self.source.schema.summarised and not self.source.is_command
         if self._lists:
-            rows = self._follow_objects()[0 if is_summed else -1 :]
+            rows = self._follow_objects()[0 if self._is_averaged else -1 :]
+        elif self._is_averaged:
+            rows = list(map(self._read, self.unread))
         else:
-            rows = list(map(self._read, self.unread if is_summed else [self.unread[-1]]))
+            rows = [self._read(self.unread[-1])]
         self.unread.clear()
-        table = np.array(rows, dtype=float)
-        table[np.abs(table) >= LARGEST] = np.nan
         if self.source.schema.continuous:
             if self._continuity is None:
                 names, paths = [c.name for c in self.columns], [c.path for c in self.columns]
                 self._continuity = Continuity(names, paths)
-            table = self._continuity(table)
-        self.values = self._last = table[-1]
-        if len(table) > 1:
-            self.values, variances = summarise(table)
-            if len(table) >= FEWEST_FOR_VIBRATION:
-                self.variances = variances
+            rows = self._continuity.follow(rows)
+        self.values = self._last = rows[-1]
+        if len(rows) > 1:
+            columns = list(zip(*rows, strict=True))
+            self.values = list(map(mean, columns))
+            if self.vibrates:
+                self.variances = list(map(variance, columns, self.variances))
 
     def look_at(self, message: Any) -> None:
         """Find the columns of those signals that empty arrays have hidden so far."""
@@ -174,5 +174,5 @@ class Stream(Sender):
             flat = self.source.aliases.get(signal)
             paths += [(flat[column],) if flat else column.parts for column in columns]
         self._read = number_reader(paths, self.objects)
-        self._continuity, self._missing = None, np.full(len(self.columns), np.nan)
+        self._continuity, self._missing = None, [math.nan] * len(self.columns)
         self.values = self.variances = self._last = self._missing

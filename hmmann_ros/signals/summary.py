@@ -1,12 +1,11 @@
 """What a step says of several messages: their mean, and how much they vibrate about it."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from operator import mul
 
-import numpy as np
-
-from hmmann_ros.arrays import Floats
 from hmmann_ros.signals.paths import Field, Signal, Slot, spell
 
 FEWEST_FOR_VIBRATION = 3
@@ -15,21 +14,26 @@ _PLACE = re.compile("point|pos(e|ition)|orientation|bbox|translation|rotation")
 _AXES = tuple(map(Field, "xyz"))
 
 
-def summarise(rows: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean, and its variance about a straight line. `rows` is n x d, with NaNs."""
-    known = ~np.isnan(rows)
-    count = known.sum(axis=0)
-    # Measured from one of its values, a constant stays exactly that.
-    base = np.fmax.reduce(rows)
-    rows = np.where(known, rows - base, 0.0)
-    mean = rows.sum(axis=0) / np.maximum(count, 1)
-    if len(rows) < FEWEST_FOR_VIBRATION:
-        return base + mean, base * np.nan
-    rows, ramp = (rows - mean) * known, (known.cumsum(axis=0) - (count + 1) / 2) * known
-    total = (rows * rows).sum(axis=0)
-    rest = total - np.square((ramp * rows).sum(axis=0)) * 12 / np.maximum(count**3 - count, 1)
-    freedom = np.where(count < FEWEST_FOR_VIBRATION, np.nan, count - 2)
-    return base + mean, rest * (rest > 1e-9 * total) / freedom
+def mean(values: Sequence[float]) -> float:
+    """Of those that are not NaN. A constant stays exactly that."""
+    if values.count(values[0]) == len(values):
+        return values[0]
+    if (total := sum(values)) == total:
+        return total / len(values)
+    known = [value for value in values if value == value]
+    return mean(known) if known else math.nan
+
+
+def variance(values: Sequence[float], otherwise: float) -> float:
+    """About a straight line, of those that are not NaN, if they are enough."""
+    middle = mean(values)
+    offsets = [value - middle for value in values if value == value]
+    if (count := len(offsets)) < FEWEST_FOR_VIBRATION:
+        return otherwise
+    total = sum(map(mul, offsets, offsets))
+    slope = sum(map(mul, offsets, range(count)))
+    rest = total - 12 * slope * slope / (count**3 - count)
+    return rest / (count - 2) if rest > 1e-9 * total else 0.0
 
 
 def can_vibrate(signal: Signal) -> bool:
@@ -52,11 +56,10 @@ def vibrations(signals: Sequence[Signal], vibrating: Sequence[str]) -> dict[str,
     }
 
 
-def vibration(variances: Floats, groups: Sequence[list[int]]) -> list[float]:
+def vibration(variances: Sequence[float], groups: Sequence[list[int]]) -> list[float]:
     """The root of each group's total variance, or NaN if it has none."""
-    values = variances.tolist()
-    known = ([values[n] for n in group if values[n] >= 0] for group in groups)
-    return [sum(each) ** 0.5 if each else np.nan for each in known]
+    known = ([variances[n] for n in group if variances[n] >= 0] for group in groups)
+    return [math.sqrt(sum(each)) if each else math.nan for each in known]
 
 
 def _quantity(signal: Signal) -> tuple[Field, ...]:

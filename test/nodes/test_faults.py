@@ -44,6 +44,8 @@ def test_bad_values_floods_and_clock_jumps_leave_the_model_working(graph, fitted
     for jump in (1e6, -1e6 + 10):
         feed.time += jump
         play(20)
+        # A report from before the clock went back would pass for a later one.
+        probe.wait(lambda: abs(probe.steps[-1]["t"] - feed.time) < 0.5)
     flood_start, sample = feed.time, next(samples)
     for _ in range(1000):
         feed.send(feed.time + 0.001, **messages(sample))

@@ -33,7 +33,7 @@ def test_a_bad_parameter(graph, arguments, words):
     assert words in refusal(graph.start("segmenter", *arguments))
 
 
-def test_a_bad_field_is_refused_as_soon_as_its_topic_exists(graph):
+def test_a_bad_field_is_refused_though_its_topic_sends_nothing(graph):
     process = graph.start("segmenter", predict="[odom.twist.linear.x]")
     graph.probe(process).publisher(Odometry, "odom")
     assert "Did you mean 'odom.twist.twist.linear.x'?" in refusal(process)

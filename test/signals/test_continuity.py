@@ -9,7 +9,7 @@ SPIN = np.cumsum(np.repeat([0.0, 0.1, 0.0, -0.15], 100)) + 0.5
 def continuous(names, rows, at_a_time):
     continuity, rows = Continuity(names), np.reshape(rows, (len(rows), -1))
     blocks = np.split(rows, range(at_a_time, len(rows), at_a_time))
-    return np.vstack([continuity(block) for block in blocks]).squeeze()
+    return np.vstack([continuity.follow(block.tolist()) for block in blocks]).squeeze()
 
 
 @pytest.mark.parametrize("at_a_time", [1, 7, 1000])

@@ -31,11 +31,12 @@ def decoder(channel: Channel, types: Typesdict) -> Callable[[bytes], Any]:
     if channel.encoding == "ros1":
         return lambda data: store.deserialize_ros1(data, channel.kind)
 
+    kind = store.get_msgdef(channel.kind)
+    readers = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}
+
     def decode(data: bytes) -> Any:
         data = unpacked(data)
-        kind, body = store.get_msgdef(channel.kind), data[4:]
-        read = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}[data[:2]]
-        message, size = read(body, 0, kind.cls, store)
+        message, size = readers[data[:2]](body := data[4:], 0, kind.cls, store)
         # Bytes to spare show a wrong definition. But a message is padded to four, and Fast DDS
         # leaves up to eight for aligning each empty array, which rosbags' own check refuses.
         if (spare := len(body) - size - 3) > 0 and spare > 8 * _empty_arrays(message):

@@ -12,7 +12,7 @@ from hmmann_ros.recordings.tables.table import Table
 from hmmann_ros.signals.choice import signals_of
 from hmmann_ros.signals.continuity import Continuity
 from hmmann_ros.signals.getters import LARGEST
-from hmmann_ros.signals.summary import summarise, vibration, vibrations
+from hmmann_ros.signals.summary import mean, variance, vibration, vibrations
 from hmmann_ros.signals.timing import Thinner
 
 _PLOTJUGGLER_TIME = ("__time",)
@@ -64,11 +64,11 @@ def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recordi
 def _summarise(steps: Floats, periods: list[Floats], schema: Schema) -> None:
     """Make the steps as they were made of the fast topics that the model was fitted on."""
     groups = list(vibrations(signals_of(schema)[0], schema.vibrating).values())
-    variances = np.full(steps.shape[1], np.nan)
+    variances = [np.nan] * steps.shape[1]
     for step, rows in zip(steps, periods, strict=False):
-        mean, latest = summarise(rows)
-        np.copyto(step, mean, where=~np.isnan(mean))
-        np.copyto(variances, latest, where=~np.isnan(latest))
+        means = np.array(list(map(mean, columns := rows.T.tolist())))
+        np.copyto(step, means, where=~np.isnan(means))
+        variances = list(map(variance, columns, variances))
         step[schema.measured : len(schema.predict)] = vibration(variances, groups)
 
 
