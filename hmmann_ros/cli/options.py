@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import wraps
 from pathlib import Path
@@ -44,6 +44,16 @@ Force = Annotated[
     bool, typer.Option("--force", help="Let an output replace any file that is not an input.")
 ]
 FolderFormat = Annotated[Format, typer.Option("--format", help="What to write into a folder.")]
+MarksFile = Annotated[
+    Path | None,
+    typer.Option("--marks", help="A CSV file with start, end and label.", metavar="FILE"),
+]
+MarksFrom = Annotated[
+    str | None,
+    typer.Option(
+        "--marks-from", help="A mode column or field that names each step.", metavar="SIGNAL"
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -54,11 +64,20 @@ class Options:
     config: Path | None = None
     msg_paths: tuple[Path, ...] = ()
     time: str | None = None
+    marks: Path | None = None
+    marks_from: str | None = None
+
+    def with_marks(self, file: Path | None, signal: str | None) -> "Options":
+        """Recordings that are read with these have their `marks`."""
+        if file and signal:
+            raise HmmannError("Give --marks or --marks-from, and not both.")
+        return replace(self, marks=file, marks_from=signal)
 
     def request(self, model: Schema | None = None, file: Path | None = None) -> Request:
         if used := [name for name in self.ignore if model and name in model.names]:
             raise HmmannError(f"{file} needs '{used[0]}'. To ignore it, fit with --ignore.")
-        return Request(self.settings, self.ignore, self.msg_paths, model, str(file), self.time)
+        request = Request(self.settings, self.ignore, self.msg_paths, model, str(file), self.time)
+        return replace(request, marks=self.marks, marks_from=self.marks_from)
 
 
 def _option(name: str, kind: Any, help: str, *flags: str, **details: Any) -> inspect.Parameter:

@@ -17,22 +17,27 @@ _Table: TypeAlias = tuple[dict[str, Any], Ints]
 
 
 def write_steps(path: Path, results: Sequence[Labelled]) -> None:
-    _write(path, results, _steps)
+    _write(path, results, _steps, [result.recording.episodes for result in results])
 
 
 def write_segments(path: Path, results: Sequence[Labelled]) -> None:
-    _write(path, results, _segments)
+    """It is a marks file too, so each row must tell which steps it is about."""
+    _write(path, results, _segments, [result.recording.distinct_episodes for result in results])
 
 
-def _write(path: Path, results: Sequence[Labelled], tabulate: Callable[[Labelled], _Table]) -> None:
+def _write(
+    path: Path,
+    results: Sequence[Labelled],
+    tabulate: Callable[[Labelled], _Table],
+    episodes: Sequence[tuple[str, ...]],
+) -> None:
     """The last columns tell episodes apart, and recordings that share the file."""
     tables = []
-    has_episodes = any(result.recording.episodes for result in results)
-    for result in results:
+    for result, own in zip(results, episodes, strict=True):
         recording, (columns, steps) = result.recording, tabulate(result)
-        if has_episodes:
-            episodes = np.array(recording.episodes or [""] * len(recording.starts), object)
-            columns["episode"] = episodes[np.searchsorted(recording.starts, steps, "right") - 1]
+        if any(episodes):
+            names = np.array(own or [""] * len(recording.starts), object)
+            columns["episode"] = names[np.searchsorted(recording.starts, steps, "right") - 1]
         if len(results) > 1:
             columns["recording"] = np.full(len(steps), str(recording.path), object)
         tables.append(columns)

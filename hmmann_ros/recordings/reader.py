@@ -29,9 +29,28 @@ def read_recordings(paths: Sequence[Path], request: Request) -> list[Recording]:
         first = _with_rate(first)
         request = replace(request, model=first.schema, model_name=str(paths[0]))
     recordings = [first, *(_read(path, request, paths) for path in paths[1:])]
+    if request.marks:
+        from hmmann_ros.recordings.marks import with_marks
+
+        recordings = with_marks(recordings, request.marks)
+    _refuse_useless_marks(recordings, request)
     return [
         replace(r, notes=(*r.notes, *_gap_notes(r), *_rate_notes(r, request))) for r in recordings
     ]
+
+
+def _refuse_useless_marks(recordings: Sequence[Recording], request: Request) -> None:
+    if not (marks := [r.marks for r in recordings if r.marks is not None]):
+        return
+    names = np.concatenate(marks)
+    if not (names != "").any():
+        source = request.marks or f"'{request.marks_from}'"
+        raise HmmannError(f"{source} names no step of these recordings. Give a stretch a label.")
+    if request.marks_from and 2 * len(set(names)) > len(names) > 20:
+        raise HmmannError(
+            f"'{request.marks_from}' has another value at most steps. "
+            "Give --marks-from a mode or a label, and not a measurement."
+        )
 
 
 def _with_rate(recording: Recording) -> Recording:
@@ -74,7 +93,7 @@ def _read(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:
     from hmmann_ros.recordings.tables.steps import sample_table
     from hmmann_ros.recordings.tables.table import Table
 
-    table = Table(path, request.time)
+    table = Table(path, request.time, request.marks_from)
     schema, chosen = choose_columns(table, request)
     recording = sample_table(table, chosen, schema)
     if not (request.model or request.settings.predict) and (unread := table.unread()):

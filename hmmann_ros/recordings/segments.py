@@ -30,11 +30,9 @@ def segments(labelled: Labelled) -> list[Segment]:
     recording, labels = labelled.recording, labelled.labels
     starts = segment_starts(labelled)
     stops = np.append(starts[1:], len(recording.t))
-    is_last = np.isin(stops, np.append(recording.starts, len(recording.t)))
-    following = recording.t[np.minimum(stops, len(recording.t) - 1)]
     columns = (
         recording.t[starts],
-        np.where(is_last, recording.t[stops - 1] + recording.period, following),
+        recording.ends[stops - 1],
         labels.concept[starts],
         np.asarray(labels.label)[starts],
         np.add.reduceat(labels.confidence, starts) / (stops - starts),

@@ -36,7 +36,7 @@ def expand(signal: Signal, message: Any) -> list[Signal]:
     The list is empty if an empty array hides what is there. A path that no message of this type
     can satisfy is an error. Those in a list of objects have `ANY_SLOT` in their paths.
     """
-    value, owner = _follow(signal, signal.topic, message, signal.parts)
+    value, owner = follow(signal, signal.topic, message, signal.parts)
     if isinstance(value, str):
         raise HmmannError(f"'{signal.path}' is text. Choose a field that holds a number.")
     in_slots = not any(isinstance(part, Slot) for part in signal.parts)
@@ -136,7 +136,7 @@ def _entry_names(message: Any) -> list[str]:
     return names if isinstance(names, list) else []
 
 
-def _follow(signal: Signal, reached: str, value: Any, parts: Parts) -> tuple[Any, Any]:
+def follow(signal: Signal, reached: str, value: Any, parts: Parts) -> tuple[Any, Any]:
     """An example of what `parts` lead to, or None, and the message that it is a field of."""
     owner = None
     for depth, part in enumerate(parts):
@@ -161,7 +161,7 @@ def _follow(signal: Signal, reached: str, value: Any, parts: Parts) -> tuple[Any
         else:
             owner, value = None, value[0]
             if isinstance(part, Match):
-                _follow(signal, f"{reached}[0]", value, part.key)
+                follow(signal, f"{reached}[0]", value, part.key)
         reached += str(part)
     return value, owner
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.bags.bag import Bag, open_bag
+from hmmann_ros.recordings.bags.modes import mode_field, modes_at
 from hmmann_ros.recordings.bags.motion import motion_in, with_short_names
 from hmmann_ros.recordings.bags.steps import sample_bag
 from hmmann_ros.recordings.recording import Recording
@@ -22,20 +23,36 @@ from hmmann_ros.signals.summary import vibrations
 def read_bag(path: Path, request: Request, fleet: Sequence[Path]) -> Recording:
     """`fleet` are all the bags that the choice of signals, if one is left open, must suit."""
     with open_bag(path, request.msg_paths) as bag:
-        if request.model is not None:
-            schema = choose_signals(request.settings, request.model, request.model_name)
-            recording = sample_bag(bag, schema)
-            if recording.schema != schema:
-                raise HmmannError(
-                    f"{request.model_name} is for other signals: it takes [{listing(schema.names)}]"
-                    f", and {path} gives [{listing(recording.schema.names)}]. Name single numbers."
-                )
-            return recording
-        recording = sample_bag(bag, _open_choice(bag, request, fleet), settled=False)
-        if request.ignore:
-            recording = sample_bag(bag, _without(recording.schema, request.ignore))
-        _refuse_unknown_entries(bag, recording)
+        if not request.marks_from:
+            return _sample(bag, request, fleet)
+        mode = mode_field(bag, request.marks_from)
+        recording = _sample(bag, request, fleet, mode.path)
+        request.refuse_marks_among(_paths(recording.schema), mode.path)
+        assert recording.stamps is not None
+        return replace(recording, marks=modes_at(bag, mode, recording.stamps))
+
+
+def _sample(
+    bag: Bag, request: Request, fleet: Sequence[Path], mode: str | None = None
+) -> Recording:
+    if request.model is not None:
+        schema = choose_signals(request.settings, request.model, request.model_name)
+        recording = sample_bag(bag, schema)
+        if recording.schema != schema:
+            raise HmmannError(
+                f"{request.model_name} is for other signals: it takes [{listing(schema.names)}]"
+                f", and {bag.path} gives [{listing(recording.schema.names)}]. Name single numbers."
+            )
         return recording
+    recording = sample_bag(bag, _open_choice(bag, request, fleet), settled=False)
+    if ignore := [*request.ignore, *(path for path in _paths(recording.schema) if path == mode)]:
+        recording = sample_bag(bag, _without(recording.schema, ignore))
+    _refuse_unknown_entries(bag, recording)
+    return recording
+
+
+def _paths(schema: Schema) -> list[str]:
+    return [path.lstrip("/") for path in schema.paths]
 
 
 def _open_choice(bag: Bag, request: Request, fleet: Sequence[Path]) -> Schema:

@@ -15,9 +15,11 @@ def choose_columns(table: Table, request: Request) -> tuple[Schema, list[str]]:
     """The schema, and the column that holds each of its signals."""
     settings, model = request.settings, request.model
     rate = choose_rate(settings, model, request.model_name)
+    if model:
+        request.refuse_marks_among([c for n in model.names for c in table.matches(n)], table.marks)
     predict = list(_named(table, settings.predict or ()))
     given = list(_named(table, settings.given or ()))
-    taken = [column for _, column in given]
+    taken = [table.marks, *(column for _, column in given)]
     for name in request.ignore:
         taken += table.matches(name) if model else table.find(name)
     named = (predict or [(name, name) for name in table.signals if name not in taken]) + given
@@ -72,6 +74,8 @@ def _named(table: Table, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
         if table.matches(text) or not equals:
             name = label = text.strip()
         found = table.find(label)
+        if found == [table.marks]:
+            continue
         if found[0].startswith(f"{label}["):
             yield from ((name + column.removeprefix(label), column) for column in found)
         else:

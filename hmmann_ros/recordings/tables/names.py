@@ -64,6 +64,11 @@ def is_bookkeeping(name: str) -> bool:
     return is_episode(name) or _is(_BOOKKEEPING, name)
 
 
+def loosely(name: str) -> str:
+    """The same for all spellings of a name."""
+    return re.sub(r"[\s./_]+", " ", name.lower()).strip()
+
+
 def distinct(titles: Iterable[str]) -> Iterator[str]:
     seen: Counter[str] = Counter()
     for title in titles:

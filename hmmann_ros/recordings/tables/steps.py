@@ -7,7 +7,7 @@ import pandas as pd
 
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.model.schema import Schema
-from hmmann_ros.recordings.recording import Recording, Rows
+from hmmann_ros.recordings.recording import Recording, Rows, as_names
 from hmmann_ros.recordings.tables.table import Table
 from hmmann_ros.signals.choice import signals_of
 from hmmann_ros.signals.continuity import Continuity
@@ -35,9 +35,12 @@ def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recordi
         parts = np.split(values, np.flatnonzero(np.diff(experience)) + 1)
         values = np.vstack([Continuity(chosen)(part) for part in parts])
     kept, sent = np.arange(len(t)), values
+    marks = table.frame[table.marks].iloc[order] if table.marks else None
     if clock and clock.names == _PLOTJUGGLER_TIME and _is_interleaved(values):
         kept = np.flatnonzero(~np.isnan(values[:, 0]))
         values = _held(values)
+    if marks is not None and clock and clock.names == _PLOTJUGGLER_TIME:
+        marks = marks.ffill()
     if clock and rate:
         kept = kept[_thinned(t[order][kept], experience[kept], rate)]
     steps = values[kept]
@@ -58,6 +61,7 @@ def sample_table(table: Table, chosen: Sequence[str], schema: Schema) -> Recordi
         rows=Rows(t, in_force, order[kept]) if newest_first or len(kept) < len(t) else None,
         notes=tuple(f"{table.path}: {note}" for note in (*spoiled, *table.doubts())),
         episodes=tuple(labels.tolist()) if table.episode else (),
+        marks=None if marks is None else as_names(marks.iloc[kept]),
     )
 
 

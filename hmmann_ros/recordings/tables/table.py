@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from hmmann_ros.arrays import Floats
@@ -20,18 +21,25 @@ from hmmann_ros.signals.nearest import listing, suggest
 _NUMBERS_IN_TEXT = re.compile(r"[\[{(].*\d.*|[-+]?\d[\d.,]* ?[%°a-z/²]+", re.IGNORECASE | re.DOTALL)
 
 
+def read_frame(path: Path, texts: Sequence[str] = ()) -> tuple[pd.DataFrame, list[int]]:
+    """As `read_csv`, for any kind of table."""
+    try:
+        files = parquet_files(path)
+        frame, spoiled = (read_parquet(files), []) if files else read_csv(path, texts)
+    except (ValueError, OSError, csv.Error, pa.ArrowException) as error:
+        raise HmmannError(f"{path} cannot be read: {one_line(error).strip()}") from None
+    frame.columns = list(names.distinct(frame.columns))
+    return frame, spoiled
+
+
 class Table:
     """`frame` has the data rows. `signals` are predicted unless the user says otherwise."""
 
-    def __init__(self, path: Path, time: str | None = None) -> None:
-        """`time` is COLUMN[:UNIT]."""
-        try:
-            files = parquet_files(path)
-            frame, spoiled = (read_parquet(files), []) if files else read_csv(path)
-        except (ValueError, OSError, csv.Error, pa.ArrowException) as error:
-            raise HmmannError(f"{path} cannot be read: {one_line(error).strip()}") from None
-        frame.columns = list(names.distinct(frame.columns))
+    def __init__(self, path: Path, time: str | None = None, marks: str | None = None) -> None:
+        """`time` is COLUMN[:UNIT], and `marks` the column that names each row."""
+        frame, spoiled = read_frame(path, [marks] if marks else [])
         self.path, self.frame = path, frame
+        self.marks = self.find(marks)[0] if marks else None
         self.spoiled = list(frame.columns[spoiled])
         """Columns of numbers in which some text counts as missing."""
         clocks = find_clocks(frame)
@@ -67,7 +75,7 @@ class Table:
 
     def matches(self, name: str) -> list[str]:
         """The column of that name, however it is spelled, or else the entries of such a list."""
-        alike = (column for column in self.frame if _loosely(column) == _loosely(name))
+        alike = (column for column in self.frame if names.loosely(column) == names.loosely(name))
         entries = (column for column in self.frame if column.startswith(f"{name}["))
         return [name] if name in self.frame else list(alike) or list(entries)
 
@@ -121,7 +129,3 @@ class Table:
                 return float(rises.mean())
         step = float(np.median(rises)) if is_first else 1.0
         return step if np.mean(np.abs(rises - step) < 0.02 * step) > 0.9 else 0
-
-
-def _loosely(name: str) -> str:
-    return re.sub(r"[\s./_]+", " ", name.lower()).strip()

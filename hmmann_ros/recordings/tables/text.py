@@ -27,25 +27,36 @@ _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACT = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 
-def read_csv(path: Path) -> tuple[pd.DataFrame, list[int]]:
-    """Columns of numbers or of text, and the places of those in which text became NaN."""
+def read_csv(path: Path, texts: Sequence[str] = ()) -> tuple[pd.DataFrame, list[int]]:
+    """Columns of numbers or of text, and the places of those in which text became NaN.
+
+    The columns named in `texts` stay text, even a cell such as 01 or None.
+    """
     with pa.input_stream(path) if path.is_file() else path.open("rb") as file:
         encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
         text = str(from_bytes(file.read(), cp_isolation=encodings, threshold=np.inf).best())
     if "\0" in (text := text.rstrip("\0")):
         raise ValueError("it is neither a bag nor text. Save it as CSV UTF-8.")
     head = list(islice((line for line in _ROW.finditer(text) if line[0].strip()), _HEAD))
-    separator = _separator([line[0] for line in head])
+    lines, wanted = [line[0] for line in head], set(map(names.loosely, texts))
+    # Free text may hold any separator, but the line that names its column shows the true one.
+    naming = (
+        s for s in lines if wanted & {names.loosely(c.strip('"')) for c in re.findall(_CELL, s)}
+    )
+    separator = _separator(list(islice(naming, 1)) or lines)
     rows = [_cells(line[0], separator) for line in head]
     titles, first = _header(rows, [bool(_COMMENT.match(line[0])) for line in head])
     if separator == " " and len(titles) > max(map(len, rows[first:]), default=0):
         raise ValueError("spaces part its cells, but also its names. Put each name in quotes.")
     mark = decimal_mark(chain(*rows[first :: len(rows) // 20 + 1]))
+    verbatim = [n for n, t in enumerate(titles) if names.loosely(t) in wanted]
     frame = pd.read_csv(
         BytesIO(re.sub(r"\n#+ .*", "", "\n" + text[head[first].start() :]).encode()),
         sep=r"\s+" if separator == " " else separator,
         names=range(max(len(titles), *map(len, rows[first:])) + 1),
-        dtype={place: str for place, title in enumerate(titles) if names.is_episode(title)},
+        dtype={n: str for n, t in enumerate(titles) if names.is_episode(t) and n not in verbatim},
+        # Without the space, pandas would take None or NA for a missing value all the same.
+        converters=dict.fromkeys(verbatim, lambda cell: f"{cell} " if cell.strip() else None),
         decimal=mark or ".",
         skipinitialspace=True,
         low_memory=False,
@@ -61,7 +72,9 @@ def read_csv(path: Path) -> tuple[pd.DataFrame, list[int]]:
     spoiled = [
         place
         for place, title in enumerate(titles)
-        if frame[place].dtype.kind not in "iuf" and _convert(frame, place, title, mark)
+        if place not in verbatim
+        and frame[place].dtype.kind not in "iuf"
+        and _convert(frame, place, title, mark)
     ]
     return frame.set_axis(titles, axis=1), spoiled
 
