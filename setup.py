@@ -46,7 +46,7 @@ setup(
         "ros": ROS,
         "sim": SIM,
         "dask": ["dask[distributed]"],
-        "bench": [*SIM, "dynamax", "hmmlearn", "scikit-learn"],
+        "bench": [*SIM, "dynamax", "hmmlearn", "scikit-learn", "stumpy"],
         "dev": [*SIM, *CHECKS],
         "test": ["pytest"],  # how colcon chooses its test runner
     },

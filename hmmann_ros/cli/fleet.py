@@ -1,18 +1,18 @@
 """Labelling many recordings with one model: in parallel, each on its own, and only once."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import delayed
 
 import hmmann_ros
 from hmmann_ros.cli.console import counted, say
 from hmmann_ros.cli.learning import named
 from hmmann_ros.cli.options import Options
+from hmmann_ros.cli.parallel import in_parallel
 from hmmann_ros.errors import HmmannError, one_line
 from hmmann_ros.recordings.destination import Destination
 from hmmann_ros.recordings.files import is_bag, parquet_files, whole
@@ -68,11 +68,9 @@ def label_fleet(
     if skipped := len(recordings) - len(work):
         say(f"Skipping {counted(skipped, 'recording')} already done.")
     failures = 0
-    with _backend(scheduler):
-        workers = jobs or (-1 if scheduler else 1)
-        for outcome in Parallel(workers, return_as="generator_unordered", batch_size=1)(work):
-            say("\n".join(outcome.lines))
-            failures += not outcome.succeeded
+    for outcome in in_parallel(work, jobs, scheduler):
+        say("\n".join(outcome.lines))
+        failures += not outcome.succeeded
     if failures:
         raise HmmannError(
             f"{failures} of {counted(len(recordings), 'recording')} could not be labelled. "
@@ -93,23 +91,3 @@ def _fingerprint(recipe: object, recording: Path) -> str:
 def _stamp(file: Path) -> str:
     status = file.stat()
     return f"{status.st_size}@{status.st_mtime_ns}"
-
-
-@contextmanager
-def _backend(scheduler: str | None) -> Iterator[None]:
-    with ExitStack() as stack:
-        if scheduler:
-            try:
-                from dask.distributed import Client
-
-                stack.enter_context(Client(scheduler, timeout=10))
-            except ImportError:
-                raise HmmannError(
-                    "--scheduler needs Dask: pip install 'hmmann_ros[dask]'."
-                ) from None
-            except (OSError, ValueError):
-                raise HmmannError(
-                    f"No Dask scheduler answers at {scheduler}. Start one, or use --jobs."
-                ) from None
-            stack.enter_context(parallel_config(backend="dask"))
-        yield

@@ -7,12 +7,14 @@ import typer
 from hmmann_ros.cli.compare import compare
 from hmmann_ros.cli.console import say
 from hmmann_ros.cli.demo import demo
+from hmmann_ros.cli.find import find
 from hmmann_ros.cli.fit import fit
 from hmmann_ros.cli.generate import generate
 from hmmann_ros.cli.inspect import inspect
 from hmmann_ros.cli.replay import replay
 from hmmann_ros.cli.report import report
 from hmmann_ros.cli.run import run
+from hmmann_ros.cli.score import score
 from hmmann_ros.cli.segment import segment
 from hmmann_ros.errors import HmmannError, one_line
 
@@ -37,6 +39,8 @@ app.command()(fit)
 app.command()(segment)
 app.command()(replay)
 app.command()(report)
+app.command()(score)
+app.command()(find)
 app.command()(compare)
 app.command()(generate)
 

@@ -26,6 +26,12 @@ class Format(str, Enum):
     MCAP = "mcap"
 
 
+def _some_jobs(jobs: int | None) -> int | None:
+    if jobs == 0:
+        raise HmmannError("--jobs must be at least 1, or -1 for one job for each core.")
+    return jobs
+
+
 Recordings = Annotated[
     list[Path],
     typer.Argument(help="Bags, CSV or Parquet files, or LeRobot folders.", metavar="RECORDING"),
@@ -44,6 +50,19 @@ Force = Annotated[
     bool, typer.Option("--force", help="Let an output replace any file that is not an input.")
 ]
 FolderFormat = Annotated[Format, typer.Option("--format", help="What to write into a folder.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "-j",
+        "--jobs",
+        help="Recordings to work on at once; -1 is one for each core.",
+        callback=_some_jobs,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(help="A Dask scheduler whose workers see the same files.", metavar="ADDRESS"),
+]
 MarksFile = Annotated[
     Path | None,
     typer.Option("--marks", help="A CSV file with start, end and label.", metavar="FILE"),

@@ -1,30 +1,19 @@
 """`hmmann segment`"""
 
-from typing import Annotated
-
-import typer
-
 from hmmann_ros.cli.options import (
     AsSegments,
     FolderFormat,
     Force,
     Format,
+    Jobs,
     LabelsFile,
     ModelFile,
     Options,
     Recordings,
+    Scheduler,
     with_options,
 )
 from hmmann_ros.errors import HmmannError
-
-Jobs = Annotated[
-    int | None,
-    typer.Option("-j", "--jobs", help="Recordings to label at once; -1 is one for each core."),
-]
-Scheduler = Annotated[
-    str | None,
-    typer.Option(help="A Dask scheduler whose workers see the same files.", metavar="ADDRESS"),
-]
 
 
 @with_options
@@ -47,8 +36,6 @@ def segment(
 
     target = Output(output, segments, folder_format.value, force)
     files = target.plan(recordings, [model, options.config])
-    if jobs == 0:
-        raise HmmannError("--jobs must be at least 1, or -1 for one job for each core.")
     if model and target.is_folder(recordings):
         from hmmann_ros.cli.fleet import label_fleet
 

@@ -17,27 +17,26 @@ _Table: TypeAlias = tuple[dict[str, Any], Ints]
 
 
 def write_steps(path: Path, results: Sequence[Labelled]) -> None:
-    _write(path, results, _steps, [result.recording.episodes for result in results])
+    _write(path, results, _steps, any(result.recording.episodes for result in results))
 
 
 def write_segments(path: Path, results: Sequence[Labelled]) -> None:
     """It is a marks file too, so each row must tell which steps it is about."""
-    _write(path, results, _segments, [result.recording.distinct_episodes for result in results])
+    _write(path, results, _segments, any(r.recording.distinct_episodes for r in results))
 
 
 def _write(
     path: Path,
     results: Sequence[Labelled],
     tabulate: Callable[[Labelled], _Table],
-    episodes: Sequence[tuple[str, ...]],
+    has_episodes: bool,
 ) -> None:
     """The last columns tell episodes apart, and recordings that share the file."""
     tables = []
-    for result, own in zip(results, episodes, strict=True):
+    for result in results:
         recording, (columns, steps) = result.recording, tabulate(result)
-        if any(episodes):
-            names = np.array(own or [""] * len(recording.starts), object)
-            columns["episode"] = names[np.searchsorted(recording.starts, steps, "right") - 1]
+        if has_episodes:
+            columns["episode"] = recording.episodes_at(steps)
         if len(results) > 1:
             columns["recording"] = np.full(len(steps), str(recording.path), object)
         tables.append(columns)

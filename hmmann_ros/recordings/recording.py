@@ -88,6 +88,11 @@ class Recording:
         columns = zip(self.schema.names, (*self.y.T, *self.u.T), strict=True)
         return [name for name, values in columns if np.isnan(values).all()]
 
+    def episodes_at(self, steps: Ints) -> Names:
+        """The entry of `distinct_episodes` for each step, or "" if there are none."""
+        names = np.array(self.distinct_episodes or [""] * len(self.starts), object)
+        return names[np.searchsorted(self.starts, steps, "right") - 1]
+
     def split(self, per_step: NDArray[Any]) -> list[NDArray[Any]]:
         """One array for each experience."""
         return np.split(per_step, self.starts[1:])

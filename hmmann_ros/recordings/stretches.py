@@ -22,9 +22,7 @@ class Experiences:
     def __init__(self, recordings: Sequence[Recording]) -> None:
         self._recording = np.repeat(range(len(recordings)), [len(r.starts) for r in recordings])
         self._first = np.concatenate([recording.starts for recording in recordings])
-        self._episode = np.array(
-            [name for r in recordings for name in r.distinct_episodes or [""] * len(r.starts)]
-        )
+        self._episode = np.concatenate([r.episodes_at(r.starts) for r in recordings])
         self._edges = [
             np.maximum.accumulate(np.append(t, ends[-1]))
             for r in recordings
