@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import wraps
 from pathlib import Path
@@ -85,6 +85,8 @@ class Options:
     time: str | None = None
     marks: Path | None = None
     marks_from: str | None = None
+    words: tuple[str, ...] = field(default=(), repr=False)
+    """The shared options, as they would be typed again."""
 
     def with_marks(self, file: Path | None, signal: str | None) -> "Options":
         """Recordings that are read with these have their `marks`."""
@@ -131,13 +133,23 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def expanded(*arguments: Any, **values: Any) -> None:
         shared = {option.name: values.pop(option.name, None) for option in _SHARED}
-        command(*arguments, **values, options=_options(**shared))
+        command(*arguments, **values, options=replace(_options(**shared), words=_words(shared)))
 
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [*(parameter for parameter in own if parameter.name != "options"), *_SHARED]
     expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
+
+
+def _words(shared: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(
+        word
+        for name, given in shared.items()
+        for value in (given if isinstance(given, list) else [given])
+        if value is not None
+        for word in (f"--{name.replace('_', '-')}", str(getattr(value, "value", value)))
+    )
 
 
 def _options(

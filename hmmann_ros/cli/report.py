@@ -34,5 +34,5 @@ def report(
     fitted, (read,) = prepare([recording], model, options)
     labelled = label(fitted, read)
     with target.writing() as draft:
-        write_report(draft, fitted, labelled)
+        write_report(draft, fitted, labelled, model, options.words)
     say_written(output, [labelled])

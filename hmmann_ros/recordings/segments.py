@@ -1,4 +1,4 @@
-"""Runs of steps with one concept."""
+"""Runs of steps with one label. Concepts that share a name make one run."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ class Segment(NamedTuple):
     end: float
     """When the next segment starts, or one period after the experience's last step."""
     concept: int
+    """That of its first step."""
     label: str
     confidence: float
     """The mean over its steps."""
@@ -22,7 +23,7 @@ class Segment(NamedTuple):
 def segment_starts(labelled: Labelled) -> Ints:
     """The first step of each."""
     text = np.asarray(labelled.labels.label)
-    changes = (np.diff(labelled.labels.concept) != 0) | (text[1:] != text[:-1])
+    changes = text[1:] != text[:-1]
     return np.union1d(labelled.recording.starts, np.flatnonzero(changes) + 1)
 
 

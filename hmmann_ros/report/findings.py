@@ -35,7 +35,7 @@ def findings(timeline: Timeline, concepts: Sequence[Concept], routines: Routines
         "notes": recording.notes,
         "signals": list(_signals(timeline)),
         "kinds": list(_kinds(timeline, {concept.id: concept.description for concept in concepts})),
-        "absent": [c.label for c in concepts if (c.id, c.label) not in timeline.kinds],
+        "absent": [c.label for c in concepts if c.label not in dict(timeline.kinds).values()],
         "transitions": transitions.tolist(),
         "routines": [
             {"id": id_, "label": routines.label(id_), "pattern": routines.pattern(id_)}
@@ -110,12 +110,12 @@ def _moments(timeline: Timeline) -> Iterator[Json]:
         if surprise[step] <= 0:
             return
         signal = int(np.nanargmax(np.abs(timeline.miss[step]) / timeline.margin[step]))
-        observed = timeline.steps.values[step, signal]
         yield {
             "step": step,
             "surprise": surprise[step],
             "signal": signal,
-            "observed": observed,
-            "predicted": observed - timeline.miss[step, signal],
+            "observed": timeline.steps.values[step, signal],
+            "predicted": timeline.predicted[step, signal],
+            "margin": timeline.margin[step, signal],
         }
         surprise[max(step - apart, 0) : step + apart + 1] = 0

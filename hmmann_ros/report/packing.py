@@ -7,8 +7,23 @@ import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
 
-TIME, VALUE, ESTIMATE, ROUGH = 36, 24, 9, 4
+EXACT, TIME, VALUE, ESTIMATE, ROUGH = 52, 36, 24, 9, 4
 """How many of a double's 52 bits of fraction are kept."""
+
+
+def bits_for(values: Floats) -> int:
+    """More for a signal far from zero, such as a northing, so that its changes keep theirs."""
+    if not len(seen := values[np.isfinite(values)]):
+        return VALUE
+    low, middle, high = np.quantile(seen, [0.01, 0.5, 0.99])
+    offset = np.log2(max(abs(middle) / (high - low), 1)) if high > low else EXACT
+    return min(VALUE + int(offset), EXACT)
+
+
+def coarsened(predicted: Floats, margin: Floats) -> Floats:
+    """To a small part of their intervals. The zero bits that this leaves compress to nothing."""
+    grid = np.ldexp(1.0, np.frexp(margin)[1] - ESTIMATE)
+    return np.asarray(np.rint(predicted / grid) * grid)
 
 
 def element(name: str, series: Floats | Ints, bits: int) -> str:

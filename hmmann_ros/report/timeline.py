@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,8 +33,8 @@ class Timeline:
     routine: Ints
     confidence: Floats
     surprise: Floats
-    miss: Floats
-    """T x d: each value less what was predicted for it."""
+    predicted: Floats
+    """T x d: what was predicted for each value."""
     margin: Floats
     """T x d: half the width of that prediction's 90% interval."""
 
@@ -48,22 +49,30 @@ class Timeline:
         def delayed(per_step: Floats) -> Floats:
             return np.where(steps.first[:, None], np.nan, np.roll(per_step, 1, axis=0))
 
-        order = np.where(labels.concept > 0, labels.concept, labels.concept.max() + 1)
-        order += (labels.concept == 0) & (labels.label == NOTHING_SEEN_LABEL)
+        # Concepts that share a name are one kind, with the lowest of their ids.
+        ids, firsts, place = np.unique(labels.concept, return_index=True, return_inverse=True)
+        texts = labels.label[firsts].tolist()
+        concept = ids[[texts.index(text) for text in texts]][place]
+        order = np.where(concept > 0, concept, concept.max() + 1)
+        order += (concept == 0) & (labels.label == NOTHING_SEEN_LABEL)
         _, examples, kind = np.unique(order, return_index=True, return_inverse=True)
         return cls(
             recording,
             steps,
             date,
             recording.t - (date or 0.0),
-            [(int(labels.concept[step]), labels.label[step]) for step in examples],
+            [(int(concept[step]), labels.label[step]) for step in examples],
             kind,
             labelled.routine,
             labels.confidence,
             labels.surprise,
-            steps.values[:, : steps.predicted] - delayed(labels.prediction),
+            delayed(labels.prediction),
             INTERVAL * delayed(labels.spread),
         )
+
+    @cached_property
+    def miss(self) -> Floats:
+        return self.steps.values[:, : self.steps.predicted] - self.predicted
 
     def runs_of(self, per_step: Ints, value: int) -> tuple[Ints, Ints]:
         starts, ends = runs(per_step, self.steps.first)

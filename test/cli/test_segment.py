@@ -213,3 +213,11 @@ def test_episodes_whose_times_overlap_are_not_mixed_in_an_mcap_file(tmp_path):
     (run := tmp_path / "run.csv").write_text(f"episode,t,speed,turn\n{rows}")
     arguments = "-m", saved_model(tmp_path), "-o", tmp_path / "out.mcap"
     assert "starts over" in refusal("segment", run, *arguments)
+
+
+def test_concepts_that_share_a_name_are_one_segment(tmp_path):
+    model = hmmann_ros.load(saved_model(tmp_path))
+    model.renamed({concept.id: "busy" for concept in model.concepts}).save(tmp_path / "one.npz")
+    run, out = driving_csv(tmp_path / "run.csv"), tmp_path / "segments.csv"
+    hmmann("segment", run, "-m", tmp_path / "one.npz", "--segments", "-o", out)
+    assert read_output(out)["label"].tolist() == ["busy"]

@@ -1,24 +1,30 @@
 """The report in a real browser. Every action also checks that the console has no errors."""
 
+import re
+import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.bags import driving
+from support.bags import driving, driving_bag
 from support.browser import CHROMIUM, browser
-from support.commands import driving_model, hmmann
+from support.commands import driving_csv, driving_model, hmmann, read_output, saved_model
 
 import hmmann_ros
 from benchmarks.worlds.routines import ORDERS, perform, signals
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.recordings.labelled import label
+from hmmann_ros.recordings.reader import read_recordings
 from hmmann_ros.recordings.recording import Recording
+from hmmann_ros.recordings.request import Request
 from hmmann_ros.report import write_report
 from hmmann_ros.structure.routines import Routines
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 
 GUTTER = 64
+SHIFT = 8
 FIRST_SIGNAL = "#lanes .lane:nth-child(2) canvas"
 
 
@@ -37,7 +43,8 @@ def show(page, tmp_path):
         page.open(tmp_path / "report.html", fragment)
         return labelled
 
-    return show
+    yield show
+    page.resize(1400, 900)
 
 
 def point(page, selector, across):
@@ -155,3 +162,197 @@ def test_next_to_no_data_still_gives_a_page(page, show, y):
     show(y)
     assert len(page.texts(".card")) == 1
     assert page.texts("#moments") == ["No step could be judged."]
+
+
+def mark(page, first, stop, name, steps=900):
+    (start, y), (end, _) = (point(page, "#mark-strip canvas", at / steps) for at in (first, stop))
+    page.drag(start, end, y)
+    page.write(name)
+
+
+def saved_marks(page, recording):
+    """What the command on the page would read."""
+    page.download("#save", recording.parent)
+    words = shlex.split(page.texts("#command")[0])
+    file = recording.with_name(words[words.index("--marks") + 1])
+    return read_recordings([recording], Request(marks=file))[0].marks, file
+
+
+def test_stretches_and_cards_are_saved_as_marks_on_the_same_steps(page, tmp_path):
+    bag, model = driving_bag(tmp_path / "my drive"), saved_model(tmp_path)
+    hmmann("report", bag, "-m", model, "--rate", 10, "-o", tmp_path / "r.html")
+    page.open(tmp_path / "r.html")
+    assert not page.texts("#save")
+    page.click(".card .rename")
+    page.write("left-over + 1")
+    assert "Drag across" in page.texts("#now")[0]
+    mark(page, 100, 400, "zurück")
+    mark(page, 899.7, 880, "last")
+    mark(page, 200, 250, "within")
+    mark(page, 600, 700, "mistake")
+    page.click("#stretches li:last-child button:last-child")
+    page.open(tmp_path / "r.html")
+    concept = driving_model().segment(driving()[0]).concept
+    expected = np.where(concept == concept[concept > 0].min(), "left-over + 1", "").astype(object)
+    expected[100:400], expected[880:], expected[200:250] = "zurück", "last", "within"
+    assert saved_marks(page, bag)[0].tolist() == expected.tolist()
+    assert shlex.split(page.texts("#command")[0]) == [
+        *("hmmann", "fit", str(bag), "--rate", "10.0", "--marks", "my_drive_marks.csv"),
+        *("-m", str(model), "-o", "robot_taught.npz"),
+    ]
+
+
+def test_a_mark_across_episodes_stays_text_in_the_page_and_in_a_spreadsheet(page, tmp_path):
+    run = driving_csv(tmp_path / "run.csv")
+    run.write_text(run.read_text() * 3)
+    hmmann("report", run, "-m", saved_model(tmp_path), "-o", tmp_path / "r.html")
+    page.open(tmp_path / "r.html")
+    mark(page, 250, 650, name := '=A1,"<b id=made>";$x')
+    names, file = saved_marks(page, run)
+    assert names.tolist() == [""] * 250 + [name] * 400 + [""] * 250
+    assert read_output(file)["label"].tolist() == [f"'{name}"] * 3
+    assert not page.texts("#made")
+
+
+def test_a_click_marks_a_run_and_a_button_marks_the_view(page, tmp_path):
+    run = driving_csv(tmp_path / "run.csv", 90, 0)
+    hmmann("report", run, "-m", saved_model(tmp_path), "-o", tmp_path / "r.html")
+    page.open(tmp_path / "r.html", "#300-420")
+    page.click("#mark-view")
+    page.write("view")
+    page.press("Escape")
+    mark(page, 75, 75, "run")
+    names, _ = saved_marks(page, run)
+    assert np.flatnonzero(names == "view").tolist() == list(range(300, 420))
+    assert np.flatnonzero(names == "run")[[0, -1]] == pytest.approx([50, 99], abs=3)
+
+
+def test_concepts_that_share_a_name_are_one_card(page, show):
+    model = driving_model()
+    show(driving()[0], model.renamed({concept.id: "moving" for concept in model.concepts[1:]}))
+    assert sum("moving" in card for card in page.texts(".card")) == 1
+    assert not page.texts("#absent")
+
+
+def test_the_keyboard_reaches_everything(page, show):
+    show(driving()[0])
+    reached = set()
+    for _ in range(45):
+        page.press("Tab")
+        reached.add(page.evaluate("document.activeElement.tagName"))
+    assert reached >= {"BUTTON", "CANVAS", "TR", "ARTICLE"}
+    page.evaluate("document.querySelector('.card').focus()")
+    page.press(" ")
+    page.settle()
+    assert len(card_colours(page) & colours(page, FIRST_SIGNAL)) == 1
+    page.press("Tab")
+    assert page.evaluate("document.activeElement.innerText") == "Rename"
+
+
+def test_the_readout_follows_the_keys(page, show):
+    show(driving()[0], fragment="#100-201")
+    assert "0:15.0" in readout(page, 0.5)
+    page.press("ArrowRight", modifiers=SHIFT)
+    assert "0:15.1" in page.texts("#readout")[0]
+    page.mouse("Moved", 0, 0)
+    page.evaluate("document.querySelector('#mark-view').focus()")
+    page.press("Tab")
+    assert "0:15.1" in page.texts("#readout")[0]
+
+
+@pytest.mark.parametrize("width", [390, 1024])
+def test_names_can_be_read_on_a_narrow_screen(page, show, width):
+    names = ("angular_velocity.z", "linear_acceleration.x")
+    schema = Schema(names, paths=tuple(f"imu/data_from_the_front_sensor.{name}" for name in names))
+    page.resize(width, 800)
+    show(driving()[0], replace(driving_model(), schema=schema))
+    texts = "[...document.querySelectorAll('html, #lanes .caption > *, #transitions th')]"
+    assert page.evaluate(f"{texts}.every(text => text.scrollWidth <= text.clientWidth)")
+
+
+def test_fingers_zoom_pan_read_and_mark(page, show):
+    show(driving()[0])
+
+    def at(*places, lane=FIRST_SIGNAL):
+        return [point(page, lane, across)[0] for across in places]
+
+    y = point(page, FIRST_SIGNAL, 0)[1]
+    page.touch(y, at(0.4, 0.6), at(0.3, 0.7), at(0.2, 0.8))
+    assert re.match(r"0:(29.9|30.0) to (0:59.9|1:00.0)", page.texts("#now")[0])
+    page.touch(y, at(0.7), at(0.5), at(0.2))
+    assert re.match(r"0:(44.9|45.0) to 1:(14.9|15.0)", page.texts("#now")[0])
+    page.touch(y, at(0.505))
+    assert "1:00.1" in page.texts("#readout")[0]
+    page.touch(point(page, "#mark-strip canvas", 0)[1], at(0.1), at(0.3), at(0.5))
+    assert page.texts("#stretches button")[0] == "0:48.0 to 1:00.0"
+
+
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    """The report of many signals, of which the last has a glitch and is not shown at first."""
+    folder, (motion, _) = tmp_path_factory.mktemp("wide"), driving()
+    table = np.hstack([motion, np.random.default_rng(0).normal(0.011, 0.001, size=(900, 30))])
+    table[420, -1] = 9999
+    np.savetxt(folder / "wide.csv", table, "%.5f", ",")
+    hmmann("report", folder / "wide.csv", "-o", folder / "wide.html")
+    return folder / "wide.html"
+
+
+def test_the_address_keeps_the_view_and_back_returns_to_the_one_before(page, wide):
+    page.open(wide, "#100-200")
+    page.click("#more")
+    page.click(".card h3")
+    page.wait_for("location.hash.includes('card')")
+    page.open(wide, page.evaluate("location.hash"))
+    assert len(page.texts("#lanes b")) == 33
+    assert len(page.texts(".card[aria-pressed=true]")) == 1
+    page.click("#whole")
+    page.wait_for("!location.hash.includes('100-200')")
+    page.evaluate("history.back()")
+    page.wait_for("document.querySelector('#now').innerText.startsWith('100 to 199')")
+
+
+def test_a_moment_comes_on_screen_with_its_true_prediction(page, wide):
+    page.open(wide)
+    page.click("#more")
+    assert float(page.texts("#moments tr:nth-child(2) td")[-1]) == pytest.approx(0.011, abs=0.003)
+    page.evaluate("scrollTo(0, 0), document.querySelector('#moments tr:nth-child(2)').click()")
+    page.settle()
+    box = page.evaluate(
+        "document.querySelector('#lanes').lastChild.getBoundingClientRect().toJSON()"
+    )
+    assert 0 < box["top"] < box["bottom"] <= 901
+    page.mouse("Moved", box["x"] + (GUTTER + box["width"]) / 2, box["bottom"] - 10)
+    *_, observed, predicted = page.texts("#readout")[0].splitlines()
+    assert observed.endswith(" 9999")
+    assert float(predicted.split()[1]) == pytest.approx(0.011, abs=0.003)
+
+
+def test_no_plot_is_blank_in_print(page, wide):
+    page.open(wide)
+    page.click("#more")
+    page.send("Page.printToPDF")
+    assert all(colours(page, f"#lanes .lane:nth-child({n}) canvas") for n in range(2, 34))
+
+
+def test_a_signal_far_from_zero_keeps_its_digits(page, show):
+    y, _ = driving()
+    y[:, 0] += 5334572
+    y[150, 0] = 5334572.507
+    show(y, fragment="#100-201")
+    assert " 5334572.507\n" in readout(page, 0.5) + "\n"
+
+
+def test_the_next_run_of_a_concept_that_fills_the_recording_is_counted(page, show):
+    y, doing = driving()
+    show(np.vstack([y[doing == 0], y[doing == 1][:20], y[doing == 0][:60]]))
+    card = 1 + max(range(2), key=lambda k: "2 times" in page.texts(".card")[k])
+    for place in 1, 2, 1:
+        page.click(f".card:nth-child({card}) button:last-child")
+        assert page.texts("#now")[0].endswith(f"{place} of 2")
+
+
+def test_without_routines_there_is_no_strip_for_them(page, show):
+    model = driving_model()
+    show(driving()[0][:40], replace(model, sections={}))
+    assert page.texts("#ribbons .caption") == ["all", "concept", "marks", "time"]

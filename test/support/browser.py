@@ -68,6 +68,8 @@ class Page:
             message = json.loads(text)
             if message.get("method") in ("Runtime.exceptionThrown", "Log.entryAdded"):
                 self.errors.append(message["params"])
+            if message.get("method") == "Page.downloadProgress":
+                self._downloaded = message["params"]["state"] == "completed"
             if wanted(message):
                 return message
 
@@ -115,6 +117,45 @@ class Page:
         box = self.box(selector)
         x = box["x"] + box["width"] / 2
         self.drag(x, x, box["y"] + box["height"] / 2, clicks)
+
+    def press(self, key, **details):
+        codes = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowRight": 39}
+        text = {"text": key} if len(key) == 1 else {"text": "\r"} if key == "Enter" else {}
+        details |= {"key": key, "windowsVirtualKeyCode": codes.get(key, 0)}
+        self.send("Input.dispatchKeyEvent", type="keyDown", **text, **details)
+        self.send("Input.dispatchKeyEvent", type="keyUp", **details)
+
+    def write(self, text):
+        for key in (*text, "Enter"):
+            self.press(key)
+        self.settle()
+
+    def touch(self, y, *moves):
+        """Each move is where the fingers are then."""
+        for number, places in enumerate((*moves, ())):
+            action = "End" if not places else "Move" if number else "Start"
+            points = [{"x": x, "y": y, "id": finger} for finger, x in enumerate(places)]
+            self.send("Input.dispatchTouchEvent", type=f"touch{action}", touchPoints=points)
+            self.settle()
+
+    def wait_for(self, condition):
+        self.evaluate(
+            f"""(async () => {{
+              for (let frame = 0; !({condition}); frame++) {{
+                if (frame > 3000) throw Error('It never came about.');
+                await new Promise(requestAnimationFrame);
+              }}
+            }})()"""
+        )
+        self.settle()
+
+    def download(self, selector, folder):
+        """Click, and wait until the file is in the folder."""
+        self.send("Page.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+        self._downloaded = False
+        self.click(selector)
+        if not self._downloaded:
+            self._receive(lambda _: self._downloaded)
 
     def screenshot(self):
         return base64.b64decode(self.send("Page.captureScreenshot")["data"])

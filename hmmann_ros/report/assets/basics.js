@@ -21,6 +21,22 @@ const [time, kind, routine, confidence, surprise] = await Promise.all(
 );
 const startsExperience = new Set(found.starts);
 
+/** When a step is over: at the next, or one period after an experience's last. */
+const endOf = (step) =>
+  step + 1 < found.steps && !startsExperience.has(step + 1)
+    ? time[step + 1]
+    : time[step] + found.period;
+
+/** Stretches of steps with one value, within an experience. */
+function runsOf(series) {
+  const runs = [];
+  for (let i = 0; i < found.steps; i++) {
+    if (series[i] === series[i - 1] && !startsExperience.has(i)) runs.at(-1).to++;
+    else runs.push({ from: i, to: i + 1, value: series[i] });
+  }
+  return runs;
+}
+
 const INK = "#1c2430";
 const SOFT = "#626d7c";
 const COLOURS = [
@@ -67,10 +83,9 @@ function number(value, resolution = Math.abs(value) / 100) {
   if (Number.isNaN(value)) return "missing";
   if (Math.abs(value) <= resolution / 20) return "0";
   const magnitude = (of) => Math.floor(Math.log10(Math.abs(of)));
-  const rounded = Number(
-    value.toPrecision(clamp(magnitude(value) - magnitude(resolution) + 1, 1, 8)),
-  );
-  const isPlain = Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e7;
+  const digits = clamp(magnitude(value) - magnitude(resolution) + 1, 1, 15);
+  const rounded = Number(value.toPrecision(digits));
+  const isPlain = Math.abs(rounded) >= 1e-4 && magnitude(rounded) < Math.max(digits, 7);
   return (isPlain ? String(rounded) : rounded.toExponential()).replace(/^-/, "−");
 }
 

@@ -3,6 +3,8 @@
 const RARE = 3;
 /** With more pixels a step than this, each step is a dot. */
 const STEPS_APART = 7;
+/** With no more steps in view than this, a plot makes room for glitches and predictions. */
+const CLOSE = 130;
 
 function showReadout(event, step, ...lines) {
   const [now, within] = [found.kinds[kind[step]], routinesById.get(routine[step])];
@@ -37,7 +39,7 @@ function colourByConcept(plot, drawBehind = () => {}) {
 class SurpriseLane extends Lane {
   constructor() {
     super([element("b", {}, "surprise"), soft("above the line: rarer than one step in 1,000")], 64);
-    makeZoomable(this.canvas, showReadout);
+    bindGestures(this.canvas, showReadout);
   }
 
   draw() {
@@ -78,46 +80,49 @@ class SignalLane extends Lane {
       height,
     );
     Object.assign(this, { signal, index });
-    makeZoomable(this.canvas, (event, step) => showReadout(event, step, ...this.describe(step)));
+    bindGestures(this.canvas, (event, step) => showReadout(event, step, ...this.describe(step)));
   }
 
   async load() {
-    const parts = this.signal.predicted ? ["value", "miss", "margin"] : ["value"];
-    [this.values, this.misses, this.margins] = await Promise.all(
+    const parts = this.signal.predicted ? ["value", "predicted", "margin"] : ["value"];
+    [this.values, this.predictions, this.margins] = await Promise.all(
       parts.map((part) => unpack(`${part}-${this.index}`)),
     );
   }
 
   describe(step) {
     if (!this.values) return [];
-    const [value, miss, margin] = [this.values, this.misses, this.margins].map(
+    const [value, predicted, margin] = [this.values, this.predictions, this.margins].map(
       (each) => each?.[step] ?? NaN,
     );
-    const observed = [soft(`${this.signal.name} `), number(value, Math.abs(value) / 1e6)];
-    if (Number.isNaN(miss)) return [observed];
+    const [least, most] = this.signal.limits;
+    // Far from zero, the digits that matter are those of its changes.
+    const size = Math.abs(least + most) / 2 > most - least ? most - least : Math.abs(value);
+    const observed = [soft(`${this.signal.name} `), number(value, size / 1e6)];
+    if (Number.isNaN(predicted)) return [observed];
     return [
       observed,
-      [soft("predicted "), `${number(value - miss, margin / 10)} ± ${number(margin, margin / 10)}`],
+      [soft("predicted "), `${number(predicted, margin / 10)} ± ${number(margin, margin / 10)}`],
     ];
   }
 
   draw() {
     const plot = new Plot(this.canvas, view);
     const observed = plot.extents(this.values);
-    this.fitScale(plot, observed);
+    const predicted = this.predictions ? plot.extents(this.predictions) : [];
+    this.fitScale(plot, view.span > CLOSE ? observed : [...observed, ...predicted]);
     plot.line(observed, { lineWidth: plot.pixelsPerStep > 0.5 ? 1.8 : 1.2 });
     if (plot.pixelsPerStep > STEPS_APART) {
       plot.columns.forEach(({ start, x }) => plot.disc(INK, x, plot.y(this.values[start]), 2.2));
     }
-    colourByConcept(plot, () => this.misses && this.drawPrediction(plot));
+    colourByConcept(plot, () => this.predictions && this.drawPrediction(plot, predicted));
     plot.scale();
   }
 
   /** To what is in view, but from afar not to glitches, which would flatten all the rest. */
   fitScale(plot, extents) {
     const [least, most] = this.signal.limits;
-    const bounded = (value) =>
-      plot.pixelsPerStep > STEPS_APART ? value : clamp(value, least, most);
+    const bounded = (value) => (view.span > CLOSE ? clamp(value, least, most) : value);
     const seen = extents.filter(({ low, high }) => low <= high);
     const low = seen.length ? bounded(Math.min(...seen.map((each) => each.low))) : least;
     const high = seen.length ? bounded(Math.max(...seen.map((each) => each.high))) : most;
@@ -127,16 +132,16 @@ class SignalLane extends Lane {
     Object.assign(plot, { low: low - room, high: high + room });
   }
 
-  drawPrediction(plot) {
+  drawPrediction(plot, extents) {
     const isClose = plot.pixelsPerStep >= 2;
     plot.pen.setLineDash(isClose ? [3, 3] : []);
-    plot.line(plot.extents(this.values, this.misses), {
+    plot.line(extents, {
       strokeStyle: isClose ? INK : "#1c243055",
       lineWidth: 1,
     });
     if (!isClose) return;
     for (const { start, end } of plot.columns) {
-      const [centre, margin] = [this.values[start] - this.misses[start], this.margins[start]];
+      const [centre, margin] = [this.predictions[start], this.margins[start]];
       const [left, right] = [Math.round(plot.x(start)), Math.round(plot.x(end))];
       plot.box(INK, left, right, plot.y(centre + margin), plot.y(centre - margin), 0.13);
     }

@@ -12,37 +12,46 @@ function telling() {
   return new Set([...votes.keys()].sort((a, b) => votes[b] - votes[a]).slice(0, count));
 }
 
+/** Returns a function that brings a signal's plot on screen. */
 function fillTimeline() {
-  const ribbons = [new Overview(), new RoutineRibbon(), new ConceptRibbon(), new TimeAxis()];
-  byId("ribbons").append(...ribbons.map((lane) => lane.element));
+  const ribbons = [Overview, hasRoutines && RoutineRibbon, ConceptRibbon, MarkRibbon, TimeAxis];
+  byId("ribbons").append(...ribbons.filter(Boolean).map((Ribbon) => new Ribbon().element));
 
   const shown = telling();
   const height = Math.round(clamp(380 / shown.size, 64, 170));
   const lanes = found.signals.map((signal, j) => new SignalLane(signal, j, height).element);
-  lanes.forEach((lane, j) => (lane.hidden = !shown.has(j)));
+  view.addEventListener("change", () => {
+    lanes.forEach((lane, j) => (lane.hidden = !shown.has(j) && !view.revealed.has(j)));
+    byId("more").hidden = !lanes.some((lane) => lane.hidden);
+  });
   byId("lanes").append(new SurpriseLane().element, ...lanes);
   Object.assign(byId("more"), {
-    hidden: shown.size === lanes.length,
     textContent: `Show all ${lanes.length} signals`,
-    onclick() {
-      for (const part of [...lanes, this]) part.hidden = part === this;
-    },
+    onclick: () => view.reveal([...lanes.keys()].filter((j) => !shown.has(j))),
   });
-  return lanes;
+  return (signal) => {
+    if (lanes[signal].hidden) view.reveal([signal]);
+    lanes[signal].style.scrollMarginTop = `${byId("ribbons").offsetHeight}px`;
+    lanes[signal].scrollIntoView({ block: "nearest" });
+  };
 }
 
 function describeView() {
   const [first, last] = [Math.floor(view.from), Math.min(Math.ceil(view.to), found.steps) - 1];
+  const detail = view.run
+    ? `${view.run.place + 1} of ${view.run.count}`
+    : "shift-drag to pan, double-click to show all";
   byId("now").textContent =
-    view.span < found.steps
-      ? `${clock(time[first])} to ${clock(time[last])} · shift-drag to pan, double-click to show all`
+    view.span < found.steps || view.run
+      ? `${clock(time[first])} to ${clock(time[last])} · ${detail}`
       : "Drag across a plot to zoom in, down to single steps";
 }
 
 fillHeader();
-const signalLanes = fillTimeline();
+const goToSignal = fillTimeline();
+fillMarks();
 fillConcepts();
-fillMoments((signal) => (signalLanes[signal].hidden = false));
+fillMoments(goToSignal);
 fillTransitions();
 fillRoutines();
 view.addEventListener("change", describeView);

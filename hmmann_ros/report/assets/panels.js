@@ -8,8 +8,15 @@ const usage = ({ count, duration: typical }) =>
     : `${counted(count, "time")}, typically ${duration(typical)}`;
 
 function clickable(target, action) {
-  const onkeydown = (event) => event.key === "Enter" && event.target === target && action();
-  return Object.assign(target, { tabIndex: 0, onclick: action, onkeydown });
+  const onclick = (event) => {
+    if (!event.target.matches("button, input")) action();
+  };
+  const onkeydown = (event) => {
+    if (event.target !== target || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    action();
+  };
+  return Object.assign(target, { tabIndex: 0, onclick, onkeydown });
 }
 
 function fillHeader() {
@@ -53,14 +60,23 @@ function traitRow({ signal, own: [low, middle, high], all: [least, most] }) {
 function conceptCard(concept, k) {
   const { label, description, share, colour, traits } = concept;
   const stepper = (direction, sign, title) => {
-    const onclick = (event) => {
-      event.stopPropagation();
+    const onclick = () => {
       view.pick(k);
       view.visitRun(kind, k, direction);
     };
     return element("button", { title, ariaLabel: title, onclick }, sign);
   };
   const steppers = [stepper(-1, "‹", "Previous time"), stepper(1, "›", "Next time")];
+  const field = nameField(marks.names[k] ?? "", `New name of ${label}`, (text) => {
+    marks.names[k] = text;
+  });
+  field.hidden = !field.value;
+  const rename = () => {
+    field.hidden = false;
+    field.focus();
+  };
+  const renamer = element("button", { className: "rename", onclick: rename }, "Rename");
+  const buttons = [renamer, ...steppers];
   const card = element(
     "article",
     { className: "card", style: `--colour: ${colour}` },
@@ -71,8 +87,9 @@ function conceptCard(concept, k) {
       element("span", {}, label),
       element("span", {}, percent(share)),
     ),
+    field,
     description && description !== label ? element("p", {}, description) : "",
-    element("p", { className: "usage" }, element("span", {}, usage(concept)), ...steppers),
+    element("p", { className: "usage" }, element("span", {}, usage(concept)), ...buttons),
     element("div", { className: "traits" }, ...traits.map(traitRow)),
   );
   view.addEventListener("change", () => (card.ariaPressed = view.picked === k));
@@ -85,10 +102,11 @@ function fillConcepts() {
     byId("absent").append(`Not in this recording: ${found.absent.join("; ")}.`);
 }
 
-/** `reveal` is given the signal of the moment that is chosen. */
-function fillMoments(reveal) {
-  const rows = found.moments.map(({ step, surprise, signal, observed, predicted }, rank) => {
-    const shown = (value) => number(value, Math.abs(observed - predicted) / 50);
+/** `goToSignal` is given the signal of the moment that is chosen. */
+function fillMoments(goToSignal) {
+  const rows = found.moments.map((moment, rank) => {
+    const { step, surprise, signal, observed, predicted, margin } = moment;
+    const shown = (value) => number(value, margin / 10);
     const cells = [
       [element("span", { className: "badge rank" }, rank + 1), clock(time[step])],
       surprise.toFixed(1),
@@ -98,8 +116,8 @@ function fillMoments(reveal) {
       soft(shown(predicted)),
     ];
     return clickable(row("td", cells), () => {
-      reveal(signal);
       view.visit(step, step + 1);
+      goToSignal(signal);
     });
   });
   const header = rows.length
@@ -137,5 +155,5 @@ function fillRoutines() {
     return clickable(row("td", cells), () => view.visitRun(routine, each.id, 1));
   });
   byId("routines").append(row("th", ["Routine", "Concepts in order", "Share", "Occurs"]), ...rows);
-  byId("routines").parentElement.hidden = !found.routines.some(({ pattern }) => pattern.length);
+  byId("routines").parentElement.hidden = !hasRoutines;
 }

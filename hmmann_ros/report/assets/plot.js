@@ -37,12 +37,12 @@ class Plot {
     return this.height - 6 - (this.height - 12) * clamp(share, -2, 3);
   }
 
-  /** Each column's least and greatest of `values`, less `misses`. Infinite where all are NaN. */
-  extents(values, misses) {
+  /** Each column's least and greatest of `values`. Infinite where all are NaN. */
+  extents(values) {
     return this.columns.map(({ start, end }) => {
       let [low, high] = [Infinity, -Infinity];
       for (let i = start; i < end; i++) {
-        const value = misses ? values[i] - misses[i] : values[i];
+        const value = values[i];
         if (value < low) low = value;
         if (value > high) high = value;
       }
@@ -124,14 +124,19 @@ class Plot {
   }
 }
 
+/** Printing cannot wait for lanes that are off screen, so they are unpacked if memory allows. */
+const LOADS_AHEAD = found.steps * found.signals.length < 2e7;
+
 /** A captioned canvas that draws itself whenever it is on screen and out of date. */
 class Lane {
   #isVisible = false;
   #isStale = true;
+  #isLoaded = false;
 
   constructor(caption, height) {
     this.canvas = element("canvas", { style: `height: ${height}px` });
     const heading = element("div", { className: "caption" }, ...caption);
+    this.canvas.ariaLabel = heading.firstChild.textContent;
     this.element = element("div", { className: "lane" }, heading, this.canvas);
     const observer = new IntersectionObserver(
       (entries) => {
@@ -141,25 +146,35 @@ class Lane {
       { rootMargin: "600px" },
     );
     observer.observe(this.canvas);
-    const outdate = () => {
-      this.#isStale = true;
-      this.#schedule();
-    };
-    view.addEventListener("change", outdate);
-    new ResizeObserver(outdate).observe(this.canvas);
+    view.addEventListener("change", () => this.outdate());
+    new ResizeObserver(() => this.outdate()).observe(this.canvas);
+    addEventListener("beforeprint", () => this.#refresh());
   }
 
-  /** Unpack what `draw` needs. That waits until the lane is first seen. */
+  outdate() {
+    this.#isStale = true;
+    this.#schedule();
+  }
+
+  /** Unpack what `draw` needs. That waits until the lane is first shown. */
   async load() {}
 
   async #schedule() {
-    if (!this.#isVisible) return;
+    const isWanted = this.#isVisible || (LOADS_AHEAD && !this.#isLoaded && !this.element.hidden);
+    if (!isWanted) return;
     this.element.ariaBusy = true;
     await (this.loaded ??= this.load());
+    this.#isLoaded = true;
     requestAnimationFrame(() => {
-      if (this.#isStale && this.canvas.clientWidth > GUTTER) this.draw();
-      this.element.ariaBusy = this.#isStale = false;
+      if (this.#isVisible) this.#refresh();
+      this.element.ariaBusy = false;
     });
+  }
+
+  #refresh() {
+    if (!this.#isStale || !this.#isLoaded || this.canvas.clientWidth <= GUTTER) return;
+    this.draw();
+    this.#isStale = false;
   }
 }
 

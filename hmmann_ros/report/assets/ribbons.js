@@ -46,11 +46,12 @@ class Overview extends Lane {
 }
 
 const routinesById = new Map(found.routines.map((each) => [each.id, each]));
+const hasRoutines = found.routines.some(({ pattern }) => pattern.length);
 
 class RoutineRibbon extends Lane {
   constructor() {
     super(["routine"], 18);
-    makeZoomable(this.canvas, showReadout);
+    bindGestures(this.canvas, showReadout);
   }
 
   draw() {
@@ -64,7 +65,7 @@ class RoutineRibbon extends Lane {
 class ConceptRibbon extends Lane {
   constructor() {
     super(["concept"], 30);
-    makeZoomable(this.canvas, showReadout);
+    bindGestures(this.canvas, showReadout);
   }
 
   draw() {
@@ -79,7 +80,7 @@ const CLOCK_SPACINGS = [10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 class TimeAxis extends Lane {
   constructor() {
     super([found.timed ? "time" : "row"], 17);
-    makeZoomable(this.canvas, showReadout);
+    bindGestures(this.canvas, showReadout);
   }
 
   draw() {
