@@ -50,6 +50,11 @@ def test_a_label_is_kept_as_it_is_written(tmp_path, label):
     assert set(recording.marks) == {label}
 
 
+def test_a_last_mark_is_not_taken_for_a_row_of_totals(tmp_path):
+    (recording,) = marked([table(tmp_path)], "label,start,end\nslow,0,1\naverage,1,3\n")
+    assert recording.marks.tolist() == ["slow"] * 2 + ["average"] * 4
+
+
 @pytest.mark.parametrize(
     ("rows", "words"),
     [

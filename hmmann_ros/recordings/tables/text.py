@@ -67,7 +67,8 @@ def read_csv(path: Path, texts: Sequence[str] = ()) -> tuple[pd.DataFrame, list[
             f"data row {wide.index[0] + 1} has more cells than the header. "
             "Name every column, and quote numbers that have a decimal comma."
         )
-    frame = _without_remarks(frame.iloc[:, : len(titles)], [row[0] for row in rows[:first]])
+    preamble, totals = [row[0] for row in rows[:first]], () if 0 in verbatim else _TOTALS
+    frame = _without_remarks(frame.iloc[:, : len(titles)], preamble, totals)
     mark = mark or "," * (separator == ";")
     spoiled = [
         place
@@ -128,14 +129,16 @@ def _header(rows: list[list[str]], is_comment: list[bool]) -> tuple[list[str], i
     return titles, header + 1 + (titles != rows[header])
 
 
-def _without_remarks(frame: pd.DataFrame, preamble: list[str]) -> pd.DataFrame:
+def _without_remarks(
+    frame: pd.DataFrame, preamble: list[str], totals: Sequence[str]
+) -> pd.DataFrame:
     """Less lone words, repeats of what is above the data, and closing totals."""
     if frame[0].dtype.kind in "iufb":
         return frame
     words = frame[0].astype("string").fillna("").str.strip("#: ")
     is_word = words.str.match("[^-+.,(0-9\N{MINUS SIGN}]").to_numpy(bool)
     is_alone = frame.iloc[:, 1:].isna().all(axis=1).to_numpy() & (frame.shape[1] > 1)
-    is_total = words.str.lower().isin(_TOTALS).to_numpy()
+    is_total = words.str.lower().isin(totals).to_numpy()
     is_closing = np.minimum.accumulate((is_total | is_alone)[::-1])[::-1] & is_total
     is_stray = words.isin(preamble).to_numpy() | (is_alone & (2 * is_word.sum() < len(words)))
     return frame[~(is_closing | (is_word & is_stray))].copy()
