@@ -12,10 +12,10 @@ from benchmarks.functions import FOUR, four_functions, two_functions
 from benchmarks.harness import Run, table
 from benchmarks.series import Series
 from hmmann_ros.arrays import Ints
-from hmmann_ros.induction.cleaning import clean
-from hmmann_ros.induction.paper import Induction
-from hmmann_ros.induction.paper_points import Points
+from hmmann_ros.induction.standardise import measure_scaling
 from hmmann_ros.model.steps import gather
+from hmmann_ros.paper.algorithms import Induction
+from hmmann_ros.paper.points import Points
 
 EXPERIMENTS = {"Two functions": two_functions, "Four functions": four_functions}
 SHORT = 2000
@@ -39,7 +39,7 @@ def beside_the_default(run: Run) -> None:
     table("The paper's method beside the default", ["Series", *header], rows())
 
     y, truth = four_functions(run.seeds[0])
-    points = Points.of(clean(gather(y)), patience=0)
+    points = Points.of(gather(y), measure_scaling(gather(y)), patience=0)
     initial, final = Induction(points, np.random.default_rng(0)).induce()
     _allocation("the paper's initial model", truth[points.rows], initial.path)
     _allocation("the paper's final model", truth[points.rows], final.path)

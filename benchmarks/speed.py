@@ -18,7 +18,8 @@ from benchmarks.series import Series, recorded_peers
 from hmmann_ros.api import warm_up
 from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.hmm.chain import first_steps
-from hmmann_ros.induction.induce import Past, induce
+from hmmann_ros.induction.identity import Past
+from hmmann_ros.induction.induce import Options, induce
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.steps import gather
@@ -61,8 +62,8 @@ def stepping(run: Run) -> None:
     def row(what: str, states: int, signals: int) -> Sequence[object]:
         y, model = _model_with(states, signals)
         if what == "RMLE":
-            adapter, first, path = Adapter(model), first_steps([len(y)]), model.segment(y).state
-            ours = cpu_seconds(lambda: adapter.learn(y, first, path), 5)
+            adapter, first = Adapter(model), first_steps([len(y)])
+            ours = cpu_seconds(lambda: adapter.learn(y, first), 5)
         else:
             step = model.tracker().step
             ours = cpu_seconds(lambda: [step(now) for now in y], 5)
@@ -106,8 +107,8 @@ def _model_with(states: int, signals: int) -> tuple[Floats, Model]:
     """Steps, and a model of them that starts from their true states, so that it has as many."""
     y = regimes(10_000, signals, states)
     schema = Schema(tuple(f"y{j}" for j in range(signals)))
-    truth = Past(1 + _path(len(y), states), next_id=1 + states)
-    return y, induce(gather(y), schema, detail=0.1, past=truth).model
+    truth = Past(1 + _path(len(y), states), 1 + states, tuple(range(1, 1 + states)))
+    return y, induce(gather(y), schema, Options(detail=0.1), truth).model
 
 
 def _path(steps: int, states: int) -> Ints:

@@ -24,6 +24,8 @@
 
     # Above 1 gives more and finer concepts, below 1 fewer.
     detail: 1.0
+    # About how long one behaviour lasts, in seconds. 0 takes it from the data.
+    timescale: 0.0
     seed: 0
 
     # By default, a file under ROS_HOME that depends on the node's name, signals and rate.

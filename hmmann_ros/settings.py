@@ -122,6 +122,16 @@ class Settings:
             float,
         ),
     )
+    timescale: float = _setting(
+        0.0,
+        Declaration(
+            "About how long one behaviour lasts, in seconds, or in steps if the data has no rate. "
+            "0 takes it from the data.",
+            "a number from 0 up",
+            lambda value: _is_positive(value) or (value == 0 and value is not False),
+            float,
+        ),
+    )
     seed: int = _setting(
         0,
         Declaration(

@@ -62,15 +62,22 @@ def _fit(recordings: Sequence[Recording], options: Options) -> Model:
     y = [part for recording in recordings for part in recording.split(recording.y)]
     u = [part for recording in recordings for part in recording.split(recording.u)]
     with progress(f"Learning from {counted(sum(map(len, y)), 'step')}") as report:
-        return hmmann_ros.fit(
+        model = hmmann_ros.fit(
             y,
             u if schema.given else None,
             seed=options.settings.seed,
             detail=options.settings.detail,
+            timescale=options.settings.timescale,
             method=options.method,
             schema=schema,
             progress=report,
         )
+    if not options.settings.timescale:
+        unit = "s" if schema.step_rate else "steps"
+        say(
+            f"Found a timescale of {model.timescale:.4g} {unit}. For longer or shorter behaviours, pass --timescale."
+        )
+    return model
 
 
 def _refuse_empty(recordings: Sequence[Recording]) -> None:

@@ -122,6 +122,7 @@ _SHARED = [
     _option("config", Path, "The node's parameter file. Options override it.", "-c", "--config"),
     _option("msg_path", list[Path], "A folder with .msg files that a bag lacks.", metavar="FOLDER"),
     _setting("detail", float),
+    _setting("timescale", float),
     _setting("seed", int),
     _option("method", Method, "'paper' learns as the original paper does."),
 ]

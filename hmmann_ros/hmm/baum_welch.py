@@ -32,8 +32,7 @@ class DiscreteHmm(NamedTuple):
 
 def smooth(chain: Chain, log_likelihoods: Floats, first: Bools) -> Smoothed:
     probabilities, log_densities = forward(chain, log_likelihoods, first)
-    counts = np.zeros_like(chain.transitions)
-    _backward(chain.transitions, first, probabilities, counts)
+    counts = backward(chain.transitions, first, probabilities)
     return Smoothed(probabilities, counts, float(log_densities.sum()))
 
 
@@ -67,10 +66,10 @@ def baum_welch(
 
 
 @kernel
-def _backward(transitions: Floats, first: Bools, probabilities: Floats, counts: Floats) -> None:
+def backward(transitions: Floats, first: Bools, probabilities: Floats) -> Floats:
     """Turn filtered probabilities into smoothed ones, in place, and count the transitions."""
     steps, states = probabilities.shape
-    revision = np.empty(states)
+    revision, counts = np.empty(states), np.zeros((states, states))
     for t in range(steps - 2, -1, -1):
         if first[t + 1]:
             continue
@@ -84,3 +83,4 @@ def _backward(transitions: Floats, first: Bools, probabilities: Floats, counts: 
                 counts[i, j] += pair
                 total += pair
             probabilities[t, i] = total
+    return counts

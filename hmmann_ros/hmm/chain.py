@@ -60,3 +60,23 @@ def run_ages(path: Ints, first: Bools) -> Ints:
     """T: how many steps of its run come before each step."""
     starts, ends = runs(path, first)
     return np.arange(len(path)) - np.repeat(starts, ends - starts)
+
+
+def steps_ahead(count: int, first: Bools) -> Ints:
+    """T: the step that comes `count` later, or else the last of its experience."""
+    starts, ends = runs(np.zeros(len(first), dtype=np.int64), first)
+    return np.minimum(np.arange(len(first)) + count, np.repeat(ends - 1, ends - starts))
+
+
+def description_length(path: Ints) -> float:
+    """The nats that it takes to say where a path switches, and to which state."""
+    switches, others = np.count_nonzero(np.diff(path)), np.count_nonzero(np.bincount(path)) - 1
+    counts = np.array([switches, len(path) - switches])
+    places = -counts @ np.log(np.maximum(counts, 1) / len(path))
+    return float(places + switches * np.log(max(others, 1)))
+
+
+def typical_run(path: Ints, first: Bools) -> float:
+    """The geometric mean of the lengths of the runs. -1 is no state."""
+    starts, ends = runs(path, first)
+    return float(np.exp(np.log((ends - starts)[path[starts] >= 0]).mean()))

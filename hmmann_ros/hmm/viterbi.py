@@ -55,3 +55,23 @@ def _decode(start: Floats, arrivals: Floats, scores: Floats, first: Bools, path:
     for t in range(steps - 1, 0, -1):
         path[t - 1] = previous[t, path[t]]
     return float(best[leader])
+
+
+@kernel
+def cheapest_path(costs: Floats, switch_cost: float, first: Bools) -> tuple[Ints, float]:
+    """Viterbi in linear time, where every switch costs the same. Returns the path and its cost."""
+    steps, states = costs.shape
+    best, path = np.zeros(states), np.empty(steps, dtype=np.int64)
+    switched, leader = np.empty((steps, states), dtype=np.bool_), 0
+    for t in range(steps):
+        path[t], arrival = leader, best[leader] + (0.0 if first[t] else switch_cost)
+        leader = 0
+        for k in range(states):
+            switched[t, k] = arrival < best[k]
+            best[k] = min(arrival, best[k]) + costs[t, k]
+            if best[k] < best[leader]:
+                leader = k
+    total = best[leader]
+    for t in range(steps - 1, -1, -1):
+        path[t], leader = leader, path[t] if switched[t, leader] else leader
+    return path, total

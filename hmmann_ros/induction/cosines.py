@@ -1,49 +1,48 @@
-"""Choose a state's cosine units: pick them from a random bank, then let `polish` train them."""
+"""A network's cosine units: picked from a random bank, then trained by Gauss-Newton steps."""
 
 import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.induction.examples import Examples, recent_values
-from hmmann_ros.model.steps import Steps
+from hmmann_ros.constants import UNITS
 
-UNITS = 8
 _BANK = 64
 _LEAST_STEPS, _MOST_STEPS = 5 * UNITS, 600
 _WORTHWHILE = 0.9
 """Units are kept if they bring the held-out squared error under this share of what it was."""
+_ITERATIONS = 12
+_RIDGE = 0.01
 
 
 def cosine_units(
-    examples: Examples, standard: Steps, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The units' weights (H x (1 + S + H)) and their activity (N x H). H is 0 or UNITS."""
-    direct = 1 + standard.values.shape[1]
-    none = np.zeros((0, direct + UNITS)), np.zeros((len(examples.rows), 0))
-    sample = examples.where(slice(None, None, 1 + len(examples.rows) // _MOST_STEPS))
-    if len(sample.rows) < _LEAST_STEPS + sample.inputs.shape[1]:
-        return none
-    targets = np.nan_to_num(sample.targets)
-    sample = sample._replace(targets=targets / (targets.std(axis=0) + 1e-9))
-    cut = len(targets) * 3 // 4
-    taught = sample.where(slice(cut))
+    inputs: Floats, targets: Floats, direct: int, random: np.random.Generator
+) -> Floats:
+    """H x `direct` weights on the first inputs, which are 1 and the values. H is 0 or UNITS."""
+    inputs, targets = (part[:: 1 + len(part) // _MOST_STEPS] for part in (inputs, targets))
+    if len(inputs) < _LEAST_STEPS + inputs.shape[1]:
+        return np.zeros((0, direct))
+    targets = np.nan_to_num(targets)
+    targets = targets / (targets.std(axis=0) + 1e-9)
+    taught, tested = np.split(np.arange(len(inputs)), [len(inputs) * 3 // 4])
 
-    bank = _bank(taught.inputs[:, :direct], random)
-    units = bank[_pursue(taught.inputs, np.cos(taught.inputs[:, :direct] @ bank.T), taught.targets)]
-    hidden = np.cos(sample.inputs[:, :direct] @ units.T)
-    if _held_out(sample, hidden, cut) >= _WORTHWHILE * _held_out(sample, hidden[:, :0], cut):
-        return none
+    def held_out(units: Floats) -> float:
+        """Each signal's error counts alike."""
+        feed = with_units(inputs, units)
+        errors = targets[tested] - feed[tested] @ _solve(feed[taught], targets[taught])
+        return float(np.exp(np.log(np.log1p(errors**2).mean(axis=0) + 1e-9).mean()))
 
-    from hmmann_ros.induction.polish import DEPTH, activity, polish  # Loads torch.
+    bank = _bank(inputs[taught, :direct], random)
+    candidates = np.cos(inputs[taught, :direct] @ bank.T)
+    units = bank[_pursue(inputs[taught], candidates, targets[taught])]
+    if held_out(units) >= _WORTHWHILE * held_out(units[:0]):
+        return units[:0]
+    if held_out(_trained(units, inputs[taught], targets[taught])) >= held_out(units):
+        return units
+    return _trained(units, inputs, targets)
 
-    start = np.hstack([units, np.zeros((UNITS, UNITS))])
-    windows = recent_values(standard, sample.rows, DEPTH)
-    plain = polish(start, windows[-1:, :cut], taught, recurrent=False)
-    recurrent = polish(plain, windows[:, :cut], taught, recurrent=True)
-    candidates = [(start, 1.0), (plain, 1.0), (recurrent, _WORTHWHILE)]
-    best, _ = min(candidates, key=lambda c: _held_out(sample, activity(c[0], windows), cut) / c[1])
-    if best is plain:
-        best = polish(plain, windows[-1:], sample, recurrent=False)
-    return best, activity(best, recent_values(standard, examples.rows, 2 * DEPTH))
+
+def with_units(inputs: Floats, units: Floats) -> Floats:
+    """All that feeds a read-out."""
+    return np.hstack([inputs, np.cos(inputs[:, : units.shape[1]] @ units.T)])
 
 
 def _bank(values: Floats, random: np.random.Generator) -> Floats:
@@ -70,13 +69,33 @@ def _pursue(inputs: Floats, candidates: Floats, targets: Floats) -> Ints:
     return picks
 
 
-def _held_out(sample: Examples, hidden: Floats, cut: int) -> float:
-    """The error, after `cut`, of a readout fitted before it. Each signal counts alike."""
-    feed = np.hstack([sample.inputs, hidden])
-    errors = sample.targets[cut:] - feed[cut:] @ _solve(feed[:cut], sample.targets[:cut])
-    return float(np.exp(np.log((errors**2).mean(axis=0) + 1e-9).mean()))
+def _trained(units: Floats, inputs: Floats, targets: Floats) -> Floats:
+    """By damped Gauss-Newton steps, with the read-out solved exactly at each."""
+    values = inputs[:, : units.shape[1]]
+
+    def fit(units: Floats) -> tuple[float, Floats, Floats, Floats]:
+        readout = _solve(feed := with_units(inputs, units), targets)
+        errors = targets - feed @ readout
+        return np.sum(errors**2) + _RIDGE * np.sum(readout**2), feed, readout, errors
+
+    (loss, feed, readout, errors), damping = fit(units), 0.01
+    for _ in range(_ITERATIONS):
+        jacobian = (-np.sin(values @ units.T)[:, :, None] * values[:, None]).reshape(
+            len(values), -1
+        )
+        # The read-out will make up for whatever its feed can already express.
+        jacobian -= feed @ _solve(feed, jacobian)
+        outgoing = readout[-UNITS:].repeat(units.shape[1], axis=0)
+        curvature = (jacobian.T @ jacobian) * (outgoing @ outgoing.T)
+        curvature += (damping * curvature.diagonal().mean() + 1e-9) * np.eye(len(curvature))
+        step = np.linalg.solve(curvature, np.sum(jacobian.T @ errors * outgoing, axis=1))
+        trial = fit(moved := units + step.reshape(units.shape))
+        damping *= 1 / 3 if trial[0] < loss else 10
+        if trial[0] < loss:
+            units, (loss, feed, readout, errors) = moved, trial
+    return units
 
 
 def _solve(inputs: Floats, targets: Floats) -> Floats:
-    gram = inputs.T @ inputs + 0.01 * np.eye(inputs.shape[1])
+    gram = inputs.T @ inputs + _RIDGE * np.eye(inputs.shape[1])
     return np.asarray(np.linalg.solve(gram, inputs.T @ targets), dtype=float)

@@ -13,8 +13,10 @@ _NOTABLE = 0.4
 _MOST_STEPS = 50_000
 
 
-def describe(steps: Steps, path: Ints, ids: Sequence[int], names: Sequence[str]) -> list[Concept]:
-    """A concept for each of the states 1, 2, ... on `path`, with these ids."""
+def describe(
+    steps: Steps, path: Ints, ids: Sequence[int], groups: Ints, names: Sequence[str]
+) -> list[Concept]:
+    """A concept for each of 1, 2, ... on `path`, with these ids and these groups of states."""
     starts, ends = runs(path, steps.first)
     rows = np.flatnonzero(path > 0)
     rows = rows[:: 1 + len(rows) // _MOST_STEPS]
@@ -27,7 +29,14 @@ def describe(steps: Steps, path: Ints, ids: Sequence[int], names: Sequence[str])
     ]
     descriptions, total = _distinct(traits, ids), max(np.count_nonzero(path > 0), 1)
     return [
-        Concept(id_, "", descriptions[k], float(lengths[k].sum() / total), durations[k], (k + 1,))
+        Concept(
+            id_,
+            "",
+            descriptions[k],
+            float(lengths[k].sum() / total),
+            durations[k],
+            tuple(range(groups[k + 1], groups[k + 2])),
+        )
         for k, id_ in enumerate(ids)
     ]
 

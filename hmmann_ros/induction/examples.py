@@ -9,8 +9,6 @@ from hmmann_ros.compiled import kernel
 from hmmann_ros.model.network import input_count, is_judged, remember
 from hmmann_ros.model.steps import Steps, any_present
 
-_MOST_PER_STATE = 8000
-
 
 class Examples(NamedTuple):
     rows: Ints
@@ -24,22 +22,12 @@ class Examples(NamedTuple):
         return Examples(*(part[chosen] for part in self))  # type: ignore[arg-type]
 
 
-def examples(standard: Steps, pace: Floats, path: Ints, patience: int) -> Examples:
-    """Of each state on `path`, up to a bound. Inputs come from the code that a tracker runs."""
-    chosen = np.zeros(len(path), dtype=bool)
-    for state in range(path.max() + 1):
-        steps = np.flatnonzero(path == state)
-        chosen[steps[:: -(-len(steps) // _MOST_PER_STATE) or 1]] = True
+def examples_of(standard: Steps, pace: Floats, chosen: Bools, patience: int) -> Examples:
+    """Of the `chosen` steps. Inputs come from the code that a tracker runs."""
     rows, width = np.flatnonzero(chosen), input_count(len(pace), standard.predicted)
     out = Examples(rows, np.zeros((len(rows), width)), np.empty((len(rows), standard.predicted)))
     _collect(standard.values, standard.first, chosen, pace, patience, out.inputs, out.targets)
     return out.where(any_present(out.targets))
-
-
-def recent_values(standard: Steps, rows: Ints, depth: int) -> Floats:
-    """depth x N x (1 + S): [1, values] for the steps before each row, oldest first."""
-    values = np.nan_to_num(standard.values[np.maximum(rows - np.arange(depth, 0, -1)[:, None], 0)])
-    return np.concatenate([np.ones((depth, len(rows), 1)), values], axis=2)
 
 
 @kernel

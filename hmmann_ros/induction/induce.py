@@ -1,31 +1,35 @@
-"""From experiences to a model."""
+"""From experiences to a model: the whole of a fit."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Ints
+from hmmann_ros import constants
+from hmmann_ros.arrays import Bools, Ints
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.hmm.chain import runs
-from hmmann_ros.induction.calibrate import calibrate
-from hmmann_ros.induction.cleaning import clean
+from hmmann_ros.hmm.chain import run_lengths, typical_run
+from hmmann_ros.induction.build import TRAINING_STEPS, Built, build
+from hmmann_ros.induction.concepts import Finder
 from hmmann_ros.induction.describe import describe
-from hmmann_ros.induction.division import Divider
-from hmmann_ros.induction.examples import examples
-from hmmann_ros.induction.labelling import label
-from hmmann_ros.induction.lineage import Past, inherit_ids
-from hmmann_ros.induction.search import Search
-from hmmann_ros.induction.train import train
+from hmmann_ros.induction.filters import choose_bank, telling_signals
+from hmmann_ros.induction.identity import Past, inherit_ids
+from hmmann_ros.induction.kmeans import renumbered
+from hmmann_ros.induction.standardise import measure_scaling, standardised
+from hmmann_ros.model.hindsight import look_back, trace
 from hmmann_ros.model.model import Model
-from hmmann_ros.model.plasticity import Plasticity
 from hmmann_ros.model.schema import MOST_SIGNALS, Schema
 from hmmann_ros.model.steps import Steps
 
 LEAST_STEPS = 10
-_SECOND_LOOKS = 3
-_MISSED = 20
-"""An unfamiliar run this long shows that the search's sample of long data missed something."""
+_LOOKS = 3
+
+
+class Options(NamedTuple):
+    seed: int = 0
+    detail: float = 1.0
+    timescale: float = 0.0
+    """In seconds, or in steps if the schema has no rate. 0 takes it from the data."""
 
 
 class Induced(NamedTuple):
@@ -37,41 +41,100 @@ class Induced(NamedTuple):
 def induce(
     steps: Steps,
     schema: Schema,
-    *,
-    seed: int = 0,
-    detail: float = 1.0,
+    options: Options,
     past: Past | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Induced:
     check_size(steps)
     past = past or Past(np.zeros(len(steps.first), dtype=np.int64))
-    random, patience = np.random.default_rng(seed), schema.patience
-    scaling, standard = clean(steps)
+    random, present = np.random.default_rng(options.seed), ~steps.absent(schema.patience)
+
+    scaling = measure_scaling(steps)
+    standard = standardised(steps, scaling)
+    signals = telling_signals(standard)
+    bank = choose_bank(standard, signals, random)
 
     progress("finding concepts")
-    divider = Divider(detail, random, past.settled)
-    search = Search(standard, divider, lambda found: label(found, scaling, steps, patience))
-    core, path, partial = search.run(past.concept)
-    for _ in range(_SECOND_LOOKS if partial else 0):
-        starts, ends = runs(path, steps.first)
-        if not np.any((path[starts] == 0) & (ends - starts >= _MISSED * core.labelling.stride)):
-            break
-        progress("finding rare concepts")
-        core, path, _ = search.run(np.maximum(path, 0))
+    finder = Finder(
+        standard, signals, bank, schema.steps_in(options.timescale), options.detail, random
+    )
+    known = np.where(np.isin(past.concept, past.lasting) & present, past.concept, -1)
+    if (known >= 0).any():
+        labels = _with_news(finder.split_by_level(renumbered(known)), finder, present & (known < 0))
+    else:
+        labels = finder.find(present)
 
     progress("training networks")
-    states = len(core.chain.start)
-    trained = train(
-        examples(standard, scaling.pace, path, patience), path, states, standard, random
-    )
-    core = core._replace(networks=trained.networks)
-    core = core._replace(calibration=calibrate(core, trained.fitted_variances, steps))
+    for look in range(1, _LOOKS + 1):
+        built = build(steps, labels + 1, scaling, bank, schema.patience)
+        found = hindsight_of(built, steps)
+        if (
+            look == _LOOKS
+            or (revised := _revised(labels, found - 1, known, finder, present)) is None
+        ):
+            break
+        labels = revised
 
-    ids = inherit_ids(path, past, states - 1)
-    concepts = tuple(sorted(describe(steps, path, ids, schema.names)))
-    plasticity = Plasticity.of(trained.networks, trained.curvatures)
-    model = Model(schema, core, plasticity, concepts, max(past.next_id, max(ids) + 1))
-    return Induced(model, np.array([0, *ids, 0])[path])
+    timescale = options.timescale or schema.duration_of(
+        typical_run(found - found.any(), steps.first)
+    )
+    return finish(built, found, inherit_ids(labels, past), steps, schema, timescale, past.next_id)
+
+
+def _revised(labels: Ints, found: Ints, known: Ints, finder: Finder, present: Bools) -> Ints | None:
+    """The labels to train on again, now that a model has `found` those of all steps, or None."""
+    # A concept that wins no step would be one in name only.
+    idle = np.setdiff1d(labels[labels >= 0], [*np.unique(found), *np.unique(labels[known >= 0])])
+    kept = np.where(labels < 0, found, labels)
+    kept = renumbered(np.where(np.isin(kept, idle) & (found.max() >= 0), -1, kept))
+    # The search saw a sample of long data, and may have missed something rare.
+    revised = _with_news(kept, finder, present & (found < 0) & (labels < 0))
+    sparse = 2 * np.count_nonzero(labels >= 0) < min(np.count_nonzero(revised >= 0), TRAINING_STEPS)
+    return revised if sparse or len(idle) or revised.max() > kept.max() else None
+
+
+def hindsight_of(built: Built, steps: Steps) -> Ints:
+    """T: the position of each step's concept, from 1 up, or 0."""
+    filtered = trace(built.parameters, steps).filtered
+    return look_back(built.parameters, filtered, steps).concept.clip(0)
+
+
+def finish(
+    built: Built,
+    found: Ints,
+    ids: list[int],
+    steps: Steps,
+    schema: Schema,
+    timescale: float,
+    next_id: int = 1,
+) -> Induced:
+    """Describe the concepts that were `found`, which are to have these ids."""
+    parameters, plasticity = built
+    sound = np.where(np.isnan(standardised(steps, parameters.scaling).values), np.nan, steps.values)
+    concepts = describe(steps._replace(values=sound), found, ids, parameters.groups, schema.names)
+    model = Model(
+        schema,
+        parameters,
+        plasticity,
+        tuple(sorted(concepts)),
+        max(next_id, max(ids) + 1),
+        timescale,
+    )
+    return Induced(model, np.array([0, *ids])[found])
+
+
+def _with_news(labels: Ints, finder: Finder, unfamiliar: Bools) -> Ints:
+    """With new concepts for the `unfamiliar` steps, if they last and there is room."""
+    hold = finder.hold(labels)
+    lasting = unfamiliar & (run_lengths(unfamiliar.astype(np.int64), finder.standard.first) >= hold)
+    if lasting.sum() < constants.RECURRENCES * hold:
+        return labels
+    news = finder.find(lasting)
+    news = renumbered(
+        np.where(np.bincount(news + 1)[news + 1] >= constants.RECURRENCES * hold, news, -1)
+    )
+    room = constants.MOST_CONCEPTS - labels.max() - 1
+    return np.where((news >= 0) & (news < room), labels.max() + 1 + news, labels)
 
 
 def check_size(steps: Steps) -> None:

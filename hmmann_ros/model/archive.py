@@ -14,7 +14,16 @@ from hmmann_ros.replacing import replacing
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    MemoryError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def write_archive(path: str | Path, kind: str, arrays: Arrays) -> None:
@@ -22,14 +31,15 @@ def write_archive(path: str | Path, kind: str, arrays: Arrays) -> None:
         np.savez(file, kind=kind, format_version=FORMAT_VERSION, **arrays)  # type: ignore[arg-type]
 
 
-def read_archive(path: str | Path, kind: str) -> dict[str, NDArray[Any]]:
+def read_archive(path: str | Path, kind: str) -> tuple[dict[str, NDArray[Any]], int]:
+    """The arrays, and the version of their format."""
     try:
         with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             arrays = {name: archive[name] for name in archive.files}
         found, version = str(arrays.pop("kind")), int(arrays.pop("format_version"))
     except FileNotFoundError as error:
         raise HmmannError(f"There is no model at {path}. Make one with `hmmann fit`.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
+    except _UNREADABLE as error:
         raise damaged(path) from error
     if version > FORMAT_VERSION:
         raise HmmannError(
@@ -38,7 +48,7 @@ def read_archive(path: str | Path, kind: str) -> dict[str, NDArray[Any]]:
         )
     if found != kind:
         raise HmmannError(f"{path} holds a {found}, not a {kind}. Use another file.")
-    return arrays
+    return arrays, version
 
 
 def damaged(path: str | Path) -> HmmannError:

@@ -23,11 +23,11 @@ OUTLOOK = np.dtype(
         ("spread", float),
         ("mixed", float),  # The mean of the networks' mixture...
         ("deviation", float),  # ...and its standard deviation.
-        ("humble", float),  # What the signal's own autoregression expects.
+        ("alone", float),  # What the signal's own autoregression expects.
         ("stretch", float),  # The factor that has lately kept the spread honest.
         ("bias", float),  # The recent mean error, in deviations.
-        ("dissent", float),  # The recent mean square of `humble - mixed`...
-        ("vindication", float),  # ...and its mean product with the mixture's error.
+        ("gap_square", float),  # The recent mean square of `alone - mixed`...
+        ("gap_error", float),  # ...and its mean product with the mixture's error.
     ]
 )
 """One record for each predicted signal."""
@@ -40,7 +40,7 @@ def forecast(networks: Networks, activity: Activity, predicted: Floats, outlook:
     Far from their training, networks can extrapolate wildly. So the prediction leans towards
     each signal's own autoregression, as far as least squares over the recent steps advises.
     """
-    humble, inputs, signals = networks.humble, activity.inputs, len(activity.streaks)
+    weights, inputs, signals = networks.autoregressions, activity.inputs, len(activity.streaks)
     for j in range(len(outlook)):
         mean = variance = 0.0
         for k in range(len(predicted)):
@@ -50,11 +50,11 @@ def forecast(networks: Networks, activity: Activity, predicted: Floats, outlook:
             variance += predicted[k] * (networks.variances[k, j] + offset**2)
         own = outlook[j]
         own["mixed"], own["deviation"] = mean, math.sqrt(variance)
-        own["humble"] = humble[j, 0]
+        own["alone"] = weights[j, 0]
         for lag in range(3):
-            own["humble"] += humble[j, 1 + lag] * inputs[1 + lag * signals + j]
-        lean = min(max(own["vindication"] / (own["dissent"] + 1e-12), 0.0), 1.0)
-        own["change"] = mean + lean * (own["humble"] - mean)
+            own["alone"] += weights[j, 1 + lag] * inputs[1 + lag * signals + j]
+        lean = min(max(own["gap_error"] / (own["gap_square"] + 1e-12), 0.0), 1.0)
+        own["change"] = mean + lean * (own["alone"] - mean)
         own["spread"] = own["stretch"] * own["deviation"]
 
 
@@ -73,9 +73,9 @@ def review(activity: Activity, pace: Floats, standard: Floats, outlook: Records)
         own["bias"] += (miss - own["bias"]) / _BIAS_MEMORY
         largest = max(largest, own["bias"] ** 2)
 
-        error, dissent = change - own["mixed"], own["humble"] - own["mixed"]
+        error, gap = change - own["mixed"], own["alone"] - own["mixed"]
         # A glitch misleads both alike, and must not settle the matter for long.
-        weight = 1 / (1 + (error**2 + dissent**2) / (100 * (1 + own["dissent"])))
-        own["dissent"] += (weight * dissent**2 - own["dissent"]) / _TRUST_MEMORY
-        own["vindication"] += (weight * dissent * error - own["vindication"]) / _TRUST_MEMORY
+        weight = 1 / (1 + (error**2 + gap**2) / (100 * (1 + own["gap_square"])))
+        own["gap_square"] += (weight * gap**2 - own["gap_square"]) / _TRUST_MEMORY
+        own["gap_error"] += (weight * gap * error - own["gap_error"]) / _TRUST_MEMORY
     return largest * (2 * _BIAS_MEMORY - 1)

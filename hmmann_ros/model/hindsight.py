@@ -1,59 +1,49 @@
 """The best labels for whole experiences."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from hmmann_ros.arrays import Bools, Floats, Ints
+from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.compiled import pack
-from hmmann_ros.hmm.baum_welch import smooth
-from hmmann_ros.hmm.chain import runs, sticky_chain
-from hmmann_ros.hmm.viterbi import best_path
-from hmmann_ros.model.signatures import ALARM
-from hmmann_ros.model.stepping import NOTHING_SEEN, Core, Labelling, Trace, blank_memory, trace_into
+from hmmann_ros.hmm.baum_welch import backward
+from hmmann_ros.hmm.chain import steps_ahead
+from hmmann_ros.model.parameters import Parameters
+from hmmann_ros.model.stepping import NOTHING_SEEN, READING, Trace, blank_memory, trace_into
 from hmmann_ros.model.steps import Steps
 
 
-def trace(core: Core, steps: Steps) -> Trace:
+class Hindsight(NamedTuple):
+    state: Ints
+    """T: the likeliest state of the likeliest concept, or NOTHING_SEEN."""
+    concept: Ints
+    """T: that concept's position, or NOTHING_SEEN."""
+    confidence: Floats
+    """T: its probability, given the whole experience."""
+
+
+def trace(model: Parameters, steps: Steps, *, detailed: bool = False) -> Trace:
     """Run a fresh tracker over all steps."""
-    count, states = len(steps.values), len(core.chain.start)
-    shapes = [count, count, *[(count, steps.predicted)] * 2, count, (count, states)]
-    out = Trace(np.empty(count, dtype=np.int64), *map(np.empty, shapes))  # type: ignore[arg-type]
-    trace_into(pack(core), pack(blank_memory(core)), steps.values, steps.first, out)
+    count, states, concepts = len(steps.values), model.groups[-1], len(model.groups) - 1
+    out = Trace(
+        np.empty(count, dtype=np.int64),
+        *map(np.empty, [count, count, *[(count, steps.predicted)] * 2, (count, states)]),
+        np.empty(count * detailed, READING),  # type: ignore[call-arg]
+        np.empty((count * detailed, 2, concepts)),
+    )
+    trace_into(pack(model), pack(blank_memory(model)), steps.values, steps.first, out)
     return out
 
 
-def decode(labelling: Labelling, scores: Floats, steps: Steps) -> Ints:
-    """The state of each step, or NOTHING_SEEN."""
-    states = scores.shape[1]
-    gone, first = _absences(labelling, steps)
-    switches = (np.eye(states) - 1) * labelling.switch_cost
-    # Where switches are cheap, one odd step at a switch must still not pass for new behaviour.
-    switches[1:, 0] = switches[0, 1:] = -max(labelling.switch_cost, 2 * ALARM)
-    start = np.zeros(states)
-    start[0] = switches[1, 0]
-    path = best_path(start, switches, _tempered(labelling, scores), first).path
-    path[gone] = NOTHING_SEEN
-    return path
-
-
-def confidence(labelling: Labelling, scores: Floats, steps: Steps, path: Ints) -> Floats:
-    """The probability of each step's state on `path`, given its whole experience."""
-    states = scores.shape[1]
-    gone, first = _absences(labelling, steps)
-    leave = (states - 1) * math.exp(-labelling.switch_cost) / labelling.stride
-    smoothed = smooth(sticky_chain(states, 1 / (1 + leave)), _tempered(labelling, scores), first)
-    return np.where(gone, 1.0, smoothed.probabilities[np.arange(len(path)), path].clip(0, 1))
-
-
-def _tempered(labelling: Labelling, scores: Floats) -> Floats:
-    return np.maximum(scores, -labelling.sway) / labelling.stride
-
-
-def _absences(labelling: Labelling, steps: Steps) -> tuple[Bools, Bools]:
-    """Where nothing is seen for too long to bridge, and where labels start afresh."""
-    seen = steps.seen
-    starts, ends = runs(seen.astype(np.int64), steps.first)
-    whole = steps.first[starts] & np.append(steps.first, True)[ends]
-    gone = np.repeat(whole | (ends - starts > labelling.patience), ends - starts) & ~seen
-    return gone, steps.first | np.roll(gone, 1)
+def look_back(model: Parameters, filtered: Floats, steps: Steps) -> Hindsight:
+    """From the `filtered` probabilities of a trace, which are smoothed in place."""
+    backward(model.chain.transitions, steps.first, filtered)
+    gone = steps.absent(model.labelling.patience)
+    later = steps_ahead(model.labelling.delay, steps.first | gone)
+    chances = np.add.reduceat(filtered, model.groups[:-1], axis=1) if len(gone) else filtered
+    concept, confidence = chances.argmax(axis=1)[later], chances.max(axis=1)[later].clip(0, 1)
+    state = np.empty_like(concept)
+    for c, (start, end) in enumerate(zip(model.groups, model.groups[1:], strict=False)):
+        state[concept == c] = start + filtered[concept == c, start:end].argmax(axis=1)
+    state[gone], concept[gone], confidence[gone] = NOTHING_SEEN, NOTHING_SEEN, 1.0
+    return Hindsight(state, concept, confidence)

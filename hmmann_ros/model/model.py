@@ -10,26 +10,30 @@ from typing import Any
 
 import numpy as np
 
-from hmmann_ros.compiled import Parcel, pack
+from hmmann_ros.compiled import pack
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.model import hindsight
-from hmmann_ros.model.archive import Arrays
-from hmmann_ros.model.plasticity import Plasticity
+from hmmann_ros.model.archive import Arrays, write_archive
+from hmmann_ros.model.parameters import Parameters, Plasticity
 from hmmann_ros.model.results import NOTHING_SEEN_LABEL, UNFAMILIAR, Concept, Labels
 from hmmann_ros.model.schema import Schema
-from hmmann_ros.model.stepping import Core
 from hmmann_ros.model.steps import Series, gather
-from hmmann_ros.model.tracker import Tracker
+from hmmann_ros.model.storage import Header, Numbers, from_arrays, to_arrays
+from hmmann_ros.model.tracker import Compiled, Tracker
+
+KIND, _SECTION = "segmenter model", "section."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     schema: Schema
-    core: Core
+    parameters: Parameters
     plasticity: Plasticity
     concepts: tuple[Concept, ...]
     next_id: int
     """No concept has ever had this id, or a higher one."""
+    timescale: float
+    """About how long one behaviour lasts: in seconds, or in steps if there is no rate."""
     origin: str = "fit"
     """Who made it: "fit" or "node"."""
     sections: Arrays = field(default_factory=dict)
@@ -41,15 +45,9 @@ class Model:
         The steps of several experiences follow each other in the result.
         """
         steps = gather(y, given)
-        found = steps.predicted, steps.values.shape[1] - steps.predicted
-        if found != (needed := (len(self.schema.predict), len(self.schema.given))):
-            raise HmmannError(
-                f"The model has {needed[0]} predicted and {needed[1]} given signals, but the data "
-                f"has {found[0]} and {found[1]}. Pass {', '.join(self.schema.names)}."
-            )
-        trace = hindsight.trace(self.core, steps)
-        path = hindsight.decode(self.core.labelling, trace.scores, steps)
-        confidence = hindsight.confidence(self.core.labelling, trace.scores, steps, path)
+        self.schema.check_columns(steps.predicted, steps.values.shape[1] - steps.predicted)
+        trace = hindsight.trace(self.parameters, steps)
+        path, _, confidence = hindsight.look_back(self.parameters, trace.filtered, steps)
         states, ids, labels = zip(*self.meanings, strict=True)
         return Labels(
             np.array(states)[path],
@@ -62,7 +60,7 @@ class Model:
         )
 
     def tracker(self) -> Tracker:
-        return Tracker(self)
+        return Tracker(self.schema, self.compiled)
 
     def label(self, concept: int) -> str:
         return next((known.label for known in self.concepts if known.id == concept), UNFAMILIAR)
@@ -84,9 +82,18 @@ class Model:
         return replace(self, sections=kept | {f"{prefix}.{n}": a for n, a in arrays.items()})
 
     def save(self, path: str | Path) -> None:
-        from hmmann_ros.model.storage import save
+        header = Header(self.schema, self.concepts, self.next_id, self.origin, self.timescale)
+        arrays = to_arrays(Numbers(self.parameters, self.plasticity)) | {"header": header.written()}
+        write_archive(path, KIND, arrays | {_SECTION + n: a for n, a in self.sections.items()})
 
-        save(self, path)
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Model:
+        schema, concepts, next_id, origin, timescale = Header.parse(arrays)
+        numbers = from_arrays(arrays, len(schema.names), len(schema.predict), len(concepts))
+        states = sorted(state for concept in concepts for state in concept.states)
+        if states != list(range(1, numbers.parameters.groups[-1])):
+            raise ValueError("the concepts do not share out the states")
+        return cls(schema, *numbers, concepts, next_id, timescale, origin, sections_of(arrays))
 
     @cached_property
     def meanings(self) -> tuple[tuple[int, int, str], ...]:
@@ -95,8 +102,8 @@ class Model:
         return (0, 0, UNFAMILIAR), *content, (0, 0, NOTHING_SEEN_LABEL)
 
     @cached_property
-    def packed(self) -> Parcel[Core]:
-        return pack(self.core)
+    def compiled(self) -> Compiled:
+        return Compiled(self.parameters, pack(self.parameters), self.meanings)
 
     def __getstate__(self) -> dict[str, Any]:
         """A parcel cannot leave its process."""
@@ -104,3 +111,7 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({', '.join(f'{c.id}: {c.label}' for c in self.concepts)})"
+
+
+def sections_of(arrays: Arrays) -> dict[str, Any]:
+    return {n.removeprefix(_SECTION): a for n, a in arrays.items() if n.startswith(_SECTION)}

@@ -1,4 +1,4 @@
-"""The states' networks. `network_torch` holds the same forward pass, for training.
+"""The states' networks.
 
 A network predicts the next change of each predicted signal, in units of its usual change:
 
@@ -16,10 +16,10 @@ import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.compiled import lean_kernel
+from hmmann_ros.constants import TAILS
 
-TAILS = 6.0
-"""Degrees of freedom of the Student-t errors."""
-_LAGS = 3
+LAGS = 3
+"""The steps that a network's inputs reach back over."""
 
 
 class Networks(NamedTuple):
@@ -33,7 +33,7 @@ class Networks(NamedTuple):
     """K x d x (I + H)"""
     variances: Floats
     """K x d: the squared scale of the errors."""
-    humble: Floats
+    autoregressions: Floats
     """d x 4: each signal's own autoregression, on 1, its value and its last two changes."""
 
 
@@ -79,16 +79,21 @@ def rest(networks: Networks) -> Activity:
 @lean_kernel
 def is_judged(streak: int, value: float) -> bool:
     """A prediction counts only if the signal is present, and was for all the lags it used."""
-    return streak >= _LAGS and not math.isnan(value)
+    return streak >= LAGS and not math.isnan(value)
 
 
 @lean_kernel
 def judge(
-    networks: Networks, activity: Activity, pace: Floats, standard: Floats, out: Floats
+    networks: Networks,
+    activity: Activity,
+    pace: Floats,
+    standard: Floats,
+    densities: Floats,
+    errors: Floats,
 ) -> int:
     """Compare a step with what was expected. Returns the number of signals judged.
 
-    `out` (2 x K) gets each state's log density, less a constant, and its sum of squared errors.
+    Fills in each state's log density, less a constant, and its sum of squared errors.
     """
     states, predicted = networks.variances.shape
     judged = 0
@@ -105,8 +110,8 @@ def judge(
                 if not 1e-200 < volume < 1e200:  # One logarithm serves many signals.
                     volume, log_volume = 1.0, log_volume + math.log(volume)
         log_volume += math.log(volume)
-        out[0, k] = -(log_volume + (TAILS + judged) * math.log(1 + squares / TAILS)) / 2
-        out[1, k] = squares
+        densities[k] = -(log_volume + (TAILS + judged) * math.log(1 + squares / TAILS)) / 2
+        errors[k] = squares
     return judged
 
 

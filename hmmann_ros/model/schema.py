@@ -34,6 +34,13 @@ class Schema:
     def names(self) -> tuple[str, ...]:
         return self.predict + self.given
 
+    def check_columns(self, predicted: int, given: int) -> None:
+        if (predicted, given) != (len(self.predict), len(self.given)):
+            raise HmmannError(
+                f"The model has {len(self.predict)} predicted and {len(self.given)} given signals, "
+                f"but the data has {predicted} and {given}. Pass {', '.join(self.names)}."
+            )
+
     @property
     def measured(self) -> int:
         """How many of `predict` are not vibrations."""
@@ -43,6 +50,13 @@ class Schema:
     def step_rate(self) -> float | None:
         """What turns seconds into steps."""
         return self.pace or self.rate
+
+    def steps_in(self, duration: float) -> float:
+        """A duration is in seconds, or in steps if there is no rate."""
+        return duration * (self.step_rate or 1)
+
+    def duration_of(self, steps: float) -> float:
+        return steps / (self.step_rate or 1)
 
     @property
     def patience(self) -> int:

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmann_ros.arrays import Bools, Floats
+from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.errors import HmmannError
-from hmmann_ros.hmm.chain import first_steps
+from hmmann_ros.hmm.chain import first_steps, run_ages, runs
 
 Series: TypeAlias = ArrayLike | Sequence[ArrayLike]
 """T x d numbers, or a list of such arrays, one for each experience."""
@@ -29,6 +29,23 @@ class Steps(NamedTuple):
     def seen(self) -> Bools:
         """T: where any predicted signal has a value."""
         return any_present(self.values[:, : self.predicted])
+
+    @property
+    def ages(self) -> Ints:
+        """T: how many steps of its experience come before each."""
+        return run_ages(np.zeros(len(self.first), dtype=np.int64), self.first)
+
+    def absent(self, patience: int) -> Bools:
+        """T: where nothing is seen for too long to bridge, or in a whole experience."""
+        seen = self.seen
+        starts, ends = runs(seen.astype(np.int64), self.first)
+        whole = self.first[starts] & np.append(self.first, True)[ends]
+        return np.repeat(whole | (ends - starts > patience), ends - starts) & ~seen
+
+    def at(self, rows: Ints) -> "Steps":
+        """These steps, in rising order. An experience begins wherever some were left out."""
+        first = self.first[rows] | (np.diff(rows, prepend=-2) > 1)
+        return Steps(self.values[rows], self.predicted, first)
 
 
 def any_present(rows: Floats) -> Bools:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmann_ros.arrays import Floats
 from hmmann_ros.compiled import lean_kernel
-from hmmann_ros.model.network import TAILS
+from hmmann_ros.constants import TAILS
 
 
 class Calibration(NamedTuple):
@@ -23,19 +23,20 @@ UNCALIBRATED = Calibration(np.array([0.0, 1.0]), np.array([0.0, 1.0]), 0.0)
 
 
 @lean_kernel
-def surprise_of(
-    calibration: Calibration, predicted: Floats, squares: Floats, judged: int, bias: float
-) -> float:
+def miss_of(predicted: Floats, squares: Floats, judged: int) -> float:
     """From each state's `predicted` chance, and its sum of squared errors over `judged` signals.
 
-    The non-content state has no say: what only it expected is still a surprise.
+    The background has no say: what only it expected is still a surprise.
     """
     chance = total = 0.0
     for k in range(1, len(predicted)):
         chance += predicted[k] / (1 + squares[k] / (judged * TAILS)) ** 3
         total += predicted[k]
-    miss = -math.log(chance / total)
+    return -math.log(chance / total)
 
+
+@lean_kernel
+def surprise_of(calibration: Calibration, miss: float, bias: float) -> float:
     misses, surprises, bias_weight = calibration
     i = 1
     while i < len(misses) - 1 and misses[i] < miss:

@@ -128,6 +128,7 @@ class SegmenterNode(BaseNode):
             rate=schema.pace or self._rate,
             learn=settings.learn,
             detail=settings.detail,
+            timescale=settings.timescale,
             seed=settings.seed,
             threaded=True,
             save=lambda model: self._store.write(model.save),
@@ -141,7 +142,7 @@ class SegmenterNode(BaseNode):
         return default_path(name, *astuple(choose_signals(self._settings))[:5], simulated)
 
     def _load(self) -> Model | None:
-        from hmmann_ros.model.storage import load
+        from hmmann_ros.loading import load
 
         if self._settings.learn:
             self._store.claim()

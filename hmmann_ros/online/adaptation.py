@@ -1,181 +1,199 @@
-"""Follow drift: RMLE on the networks' read-outs, variances and transitions."""
+"""Follow drift: recursive maximum likelihood on what gives the prediction and the label."""
 
-import math
+from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from hmmann_ros import constants
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.compiled import Parcel, kernel, lean_kernel, pack
+from hmmann_ros.constants import TAILS
 from hmmann_ros.hmm.rmle import LEAST_TRANSITION, Recursion, ascend, score_step, start_recursion
 from hmmann_ros.model.model import Model
-from hmmann_ros.model.network import (
-    TAILS,
-    Activity,
-    Networks,
-    forward,
-    is_judged,
-    judge,
-    remember,
-    rest,
-)
-from hmmann_ros.model.plasticity import Plasticity
-from hmmann_ros.model.scaling import standardise
-from hmmann_ros.model.stepping import DOUBT, Core
-from hmmann_ros.online.recentring import Recentring, recentre, start_recentring
-
-STEP_SIZE = 0.004
-_MOST_JITTER = 0.03
-"""A read-out of many inputs takes smaller steps, so that they add at most this share of error."""
-_LEAST_VARIANCE, _MOST_VARIANCE = 0.5, 100.0
-"""Relative to the trained ones. A long stillness must not make all motion a surprise."""
+from hmmann_ros.model.network import LAGS, is_judged
+from hmmann_ros.model.parameters import Parameters, Plasticity
+from hmmann_ros.model.stepping import Memory, blank_memory, decide, expect, observe
 
 
 class _Work(NamedTuple):
-    core: Core
+    model: Parameters
     plasticity: Plasticity
-    activity: Activity
+    memory: Memory
     recursion: Recursion
-    recentring: Recentring
-    standard: Floats
-    scores: Floats
     feeds: Floats
     """K x F: what fed each read-out."""
     gradient: Floats
-    """K x (d F + d): of each state's log density, by read-out and then by log variance."""
-    no_change: Floats
+    """K x Q: of each state's log density, by its read-out (d F), log variances (d), region's
+    centre (S) and concept's centre (D)."""
+    run: Ints
+    """The live concept, and for how many steps it has held."""
 
 
 class Adapter:
-    """Learns in private copies of a model's numbers."""
+    """Learns in a private copy of a model's numbers."""
 
     def __init__(self, model: Model) -> None:
-        core = self._core = _with_own_numbers(model.core)
-        states, predicted, feeds = core.networks.readouts.shape
-        parameters, signals = predicted * (feeds + 1), len(core.scaling.centre)
-        work = _Work(
-            core,
-            model.plasticity,
-            rest(core.networks),
-            start_recursion(core.chain.start, parameters),
-            start_recentring(core.lens, signals),
-            np.zeros(signals),
-            np.zeros((2, states)),
-            np.zeros((states, feeds)),
-            np.zeros((states, parameters)),
-            np.zeros(predicted),
+        own = self._parameters = deepcopy(model.parameters)
+        states, predicted, feeds = own.networks.readouts.shape
+        size = predicted * (feeds + 1) + len(own.scaling.centre) + len(own.discriminant.projection)
+        recursion = start_recursion(own.chain.start, size)
+        memory = blank_memory(own)._replace(
+            predicted=recursion.predicted, filtered=recursion.filtered
         )
-        self._work = pack(work)
-        self._states = np.zeros(model.next_id + 1, dtype=np.int64)
-        for state, concept, _ in model.meanings:
-            self._states[concept] = state
+        scratch = np.zeros((states, feeds)), np.zeros((states, size)), np.zeros(2, dtype=np.int64)
+        self._work = pack(_Work(own, model.plasticity, memory, recursion, *scratch))
+        self._run = model.schema.steps_in(model.timescale)
 
-    def learn(self, values: Floats, first: Bools, concept: Ints, size: float = STEP_SIZE) -> None:
-        """From steps and their labels. Unfamiliar steps teach only state 0."""
-        _learn(self._work, values, first, self._states.take(concept, mode="clip"), size)
+    def learn(self, values: Floats, first: Bools, size: float = constants.STEP_SIZE) -> None:
+        _learn(self._work, values, first, size, self._run)
 
     def applied_to(self, model: Model) -> Model:
-        return replace(model, core=_with_own_numbers(self._core))
-
-
-def _with_own_numbers(core: Core) -> Core:
-    networks, signatures = core.networks, core.signatures
-    return core._replace(
-        networks=networks._replace(
-            readouts=networks.readouts.copy(), variances=networks.variances.copy()
-        ),
-        chain=core.chain._replace(transitions=core.chain.transitions.copy()),
-        signatures=signatures._replace(whiteners=signatures.whiteners.copy()),
-    )
+        scaling, groups, chain, networks, regions, discriminant, *rest = self._parameters
+        parameters = Parameters(
+            scaling._replace(centre=scaling.centre.copy(), scale=scaling.scale.copy()),
+            groups,
+            chain._replace(transitions=chain.transitions.copy()),
+            networks._replace(
+                readouts=networks.readouts.copy(), variances=networks.variances.copy()
+            ),
+            regions._replace(centres=regions.centres.copy()),
+            discriminant._replace(centres=discriminant.centres.copy()),
+            *rest,  # type: ignore[arg-type]
+        )
+        return replace(model, parameters=parameters)
 
 
 @kernel
-def _learn(parcel: Parcel[_Work], values: Floats, first: Bools, states: Ints, size: float) -> None:
-    _learn_from(parcel.contents, values, first, states, size)
+def _learn(parcel: Parcel[_Work], values: Floats, first: Bools, size: float, run: float) -> None:
+    _learn_from(parcel.contents, values, first, size, run)
 
 
 @lean_kernel
-def _learn_from(work: _Work, values: Floats, first: Bools, states: Ints, size: float) -> None:
-    core, _, activity, recursion, recentring, standard, scores, feeds, gradient, no_change = work
-    pace, patience = core.scaling.pace, core.labelling.patience
+def _learn_from(work: _Work, values: Floats, first: Bools, size: float, typical_run: float) -> None:
+    model, _, memory, recursion, _, gradient, run = work
+    now = memory.reading[0]
     for t in range(len(values)):
         if first[t]:
-            activity.streaks[:] = 0
+            now["age"] = 0
             recursion.derivative[:] = 0.0
-            for k in range(len(recursion.predicted)):
-                recursion.predicted[k] = core.chain.start[k]
-        if standardise(core.scaling, values[t], standard):
-            standard[:] = math.nan
-        recentre(core, recentring, standard, first[t], states[t])
-
-        judged = judge(core.networks, activity, pace, standard, scores)
-        if judged:
-            _differentiate(core.networks, activity, scores[1], judged, standard, feeds, gradient)
-            for k in range(1, scores.shape[1]):
-                if k != states[t]:
-                    scores[0, k] += math.log(DOUBT) if states[t] else -math.inf
-        else:
-            scores[:] = 0.0
-            gradient[:] = 0.0
-        score_step(recursion, core.chain.transitions, scores[0], gradient)
-        for k in range(len(feeds)):
-            if judged and recursion.active[k]:
-                _ascend(core, work.plasticity, k, feeds[k], recursion.score[k], size)
-
-        remember(activity.inputs, activity.streaks, pace, standard, no_change, patience)
-        forward(core.networks, activity)
+        observe(model, memory, values[t])
+        _differentiate(work)
+        score_step(recursion, model.chain.transitions, memory.emissions, gradient)
+        decide(model, memory)
+        run[0], run[1] = now["concept"], run[1] + 1 if now["concept"] == run[0] else 1
+        if now["judged"] and now["sound"] > LAGS:
+            # A long run shows just one way of doing a thing, such as one place to park.
+            _ascend(work, size, min(2 * typical_run / run[1], 1.0))
+        expect(model, memory)
 
 
 @lean_kernel
-def _differentiate(
-    networks: Networks,
-    activity: Activity,
-    squares: Floats,
-    judged: int,
-    standard: Floats,
-    feeds: Floats,
-    gradient: Floats,
-) -> None:
-    states, predicted, width = networks.readouts.shape
-    inputs = len(activity.inputs)
-    for k in range(states):
-        for i in range(inputs):
-            feeds[k, i] = activity.inputs[i]
-        for h in range(networks.widths[k]):
-            feeds[k, inputs + h] = activity.hidden[0, k, h]
-        trust = (TAILS + judged) / (TAILS + squares[k])
-        for j in range(predicted):
-            error = activity.errors[k, j]
-            pull = trust * error / networks.variances[k, j]
-            for i in range(width):
-                gradient[k, j * width + i] = pull * feeds[k, i]
-            counts = is_judged(activity.streaks[j], standard[j])
-            gradient[k, predicted * width + j] = (pull * error - 1) / 2 if counts else 0.0
+def _differentiate(work: _Work) -> None:
+    model, _, memory, _, feeds, gradient, _ = work
+    networks, regions, activity, now = (
+        model.networks,
+        model.regions,
+        memory.activity,
+        memory.reading[0],
+    )
+    (_, predicted, width), inputs, signals = (
+        networks.readouts.shape,
+        activity.inputs,
+        len(memory.standard),
+    )
+    gradient[:] = 0.0
+    for c in range(len(model.groups) - 1 if now["judged"] and now["sound"] > LAGS else 0):
+        for k in range(model.groups[c], model.groups[c + 1]):
+            for i in range(len(inputs)):
+                feeds[k, i] = inputs[i]
+            for h in range(networks.widths[k]):
+                feeds[k, len(inputs) + h] = activity.hidden[0, k, h]
+            trust = (TAILS + now["judged"]) / (TAILS + memory.squares[k])
+            for j in range(predicted):
+                pull = trust * activity.errors[k, j] / networks.variances[k, j]
+                for i in range(width):
+                    gradient[k, j * width + i] = pull * feeds[k, i]
+                if is_judged(activity.streaks[j], memory.standard[j]):
+                    gradient[k, predicted * width + j] = (pull * activity.errors[k, j] - 1) / 2
+            at = predicted * (width + 1)
+            for j in range(signals if c else 0):  # The background has no place to drift from.
+                if activity.streaks[j] > 0:
+                    gradient[k, at + j] = _pull(
+                        inputs[1 + j] - regions.centres[k, j], regions.variances[k, j]
+                    )
+            for i in range(memory.residuals.shape[1] if c else 0):
+                gradient[k, at + signals + i] = _pull(
+                    memory.residuals[c, i], model.discriminant.variances[c, i]
+                )
 
 
 @lean_kernel
-def _ascend(
-    core: Core, plasticity: Plasticity, k: int, feed: Floats, score: Floats, size: float
-) -> None:
-    """One natural-gradient step for state k."""
-    _, widths, readouts, variances, _ = core.networks
+def _pull(residual: float, variance: float) -> float:
+    """The slope of a Student-t log density by its centre."""
+    return (TAILS + 1) * residual / (TAILS * variance + residual**2)
+
+
+@lean_kernel
+def _ascend(work: _Work, size: float, freshness: float) -> None:
+    """One natural-gradient step."""
+    model, recursion = work.model, work.recursion
+    scaling, regions, discriminant = model.scaling, model.regions, model.discriminant
+    _, predicted, width = model.networks.readouts.shape
+    at, signals, directions = (
+        predicted * (width + 1),
+        len(scaling.centre),
+        len(discriminant.projection),
+    )
+    for c in range(len(model.groups) - 1):
+        for k in range(model.groups[c], model.groups[c + 1]):
+            if not recursion.active[k]:
+                continue
+            score, own = recursion.score[k], size * freshness * constants.OWN_DRIFT
+            _ascend_network(work, k, size)
+            for j in range(signals):
+                # All states share a sensor's offset and gain. The tightest regions say most.
+                shift = size * freshness * constants.SENSOR_DRIFT * score[at + j] * scaling.scale[j]
+                scaling.centre[j] += shift
+                scaling.scale[j] += shift * regions.centres[k, j] / (1 + regions.centres[k, j] ** 2)
+                regions.centres[k, j] += own * regions.variances[k, j] * score[at + j]
+            for i in range(directions):
+                discriminant.centres[c, i] += (
+                    own * discriminant.variances[c, i] * score[at + signals + i]
+                )
+            ascend(
+                model.chain.transitions[k],
+                score[at + signals + directions :],
+                own,
+                LEAST_TRANSITION,
+            )
+
+
+@lean_kernel
+def _ascend_network(work: _Work, k: int, size: float) -> None:
+    units, widths, readouts, variances, _ = work.model.networks
+    feed, score, inverse = (
+        work.feeds[k],
+        work.recursion.score[k],
+        work.plasticity.preconditioners[k],
+    )
     _, predicted, width = readouts.shape
-    used = width - core.networks.units.shape[1] + widths[k]
-    inverse = plasticity.preconditioners[k]
+    used = width - units.shape[1] + widths[k]
     novelty = 0.0
     for i in range(used):
         for m in range(used):
             novelty += feed[i] * inverse[i, m] * feed[m]
     # Inputs far from those of training must not carry the read-out past its target.
-    gain = 1 / (1 / min(size, 2 * _MOST_JITTER / used) + novelty)
+    gain = 1 / (1 / min(size, 2 * constants.MOST_JITTER / used) + novelty)
     for j in range(predicted):
         for i in range(used):
             direction = 0.0
             for m in range(used):
                 direction += inverse[i, m] * score[j * width + m]
             readouts[k, j, i] += gain * variances[k, j] * direction
-        trained = plasticity.variances[k, j]
+        trained = work.plasticity.variances[k, j]
         moved = variances[k, j] * (1 + 2 * size * score[predicted * width + j])
-        variances[k, j] = min(max(moved, _LEAST_VARIANCE * trained), _MOST_VARIANCE * trained)
-    ascend(core.chain.transitions[k], score[predicted * (width + 1) :], size / 4, LEAST_TRANSITION)
+        variances[k, j] = min(
+            max(moved, constants.LEAST_VARIANCE * trained), constants.MOST_VARIANCE * trained
+        )

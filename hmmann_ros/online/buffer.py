@@ -8,6 +8,7 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import runs
 from hmmann_ros.model.model import Model
+from hmmann_ros.model.scaling import Scaling
 from hmmann_ros.model.steps import Steps
 
 _SECTION = "buffer"
@@ -65,6 +66,12 @@ class Buffer:
         """Give these steps, as far as they are still here, these concepts."""
         whole = self.contents()
         whole.concept[np.isin(whole.serial, serial)] = concept[np.isin(serial, whole.serial)]
+
+    def rescale(self, old: Scaling, new: Scaling) -> None:
+        """Keep the steps as drifting sensors would read them now, so that a refit sees no drift."""
+        gain = new.scale / old.scale
+        offset = new.centre - old.centre * gain
+        self._parts = [part._replace(values=part.values * gain + offset) for part in self._parts]
 
     def attach(self, model: Model) -> Model:
         return model.with_section(_SECTION, self.contents()._asdict())

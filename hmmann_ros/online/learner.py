@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
-from hmmann_ros.induction.induce import Induced, check_size
-from hmmann_ros.induction.lineage import Past
+from hmmann_ros.induction.identity import Past
+from hmmann_ros.induction.induce import Induced, Options, check_size
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.steps import ABSURD, Steps
 from hmmann_ros.online.adaptation import Adapter
 from hmmann_ros.online.buffer import Buffer, Experience
-from hmmann_ros.online.chronicle import Chronicle
-from hmmann_ros.online.edition import Edition
 from hmmann_ros.online.helper import Helper
-from hmmann_ros.online.improve import Lesson, improve
+from hmmann_ros.online.history import History
+from hmmann_ros.online.improve import Refit, improve
 from hmmann_ros.online.schedule import Schedule
+from hmmann_ros.online.snapshot import Snapshot
 from hmmann_ros.structure.routines import Routines
 
 
@@ -37,24 +37,21 @@ class Batch(NamedTuple):
 class Learner:
     schema: Schema
     rate: float
-    detail: float
-    seed: int
+    options: Options
     helper: Helper
     log: Callable[[str, str], None]
-    current: Edition | None
+    current: Snapshot | None
 
     def __post_init__(self) -> None:
         model = self.current.model if self.current else None
         self._buffer = Buffer(len(self.schema.predict), len(self.schema.names), self.rate)
         if model:
             self._buffer.restore(model)
-        self._chronicle = Chronicle(model)
+        self._history = History(model)
         self._schedule = Schedule(self.rate, self._buffer.added, self._buffer.capacity)
-        self._divided = self._buffer.added
-        """The serial number of the first step that no induction has had the last word on."""
         self._adapter: Adapter | None = None
         self._job: tuple[Future[Any], Callable[[Any], None]] | None = None
-        self._inducing = self._wanted = self._requested = False
+        self._inducing = self._wanted = False
         self.inductions = 0
         self.error = ""
 
@@ -67,18 +64,19 @@ class Learner:
         values[~(np.abs(values) < ABSURD)] = np.nan
         seen = Steps(values, len(self.schema.predict), first).seen
         self._buffer.add(values, first, concept)
-        self._chronicle.add(concept, first)
+        self._history.add(concept, first)
         self._schedule.observe(seen, seen & (concept == 0), surprise)
         self._wanted |= self._schedule.due and not self._inducing
         if self.current:
             model = self.current.model
             self._adapter = self._adapter or Adapter(model)
-            self._adapter.learn(values, first, concept)
+            self._adapter.learn(values, first)
             self.current = self.current._replace(model=self._adapter.applied_to(model))
+            self._buffer.rescale(model.parameters.scaling, self.current.model.parameters.scaling)
 
     def request_induction(self) -> None:
         check_size(self._buffer.steps(self._buffer.contents()))
-        self._wanted = self._requested = True
+        self._wanted = True
 
     def rename(self, concepts: Mapping[int, str], routines: Mapping[int, str]) -> None:
         if self.current:
@@ -88,9 +86,9 @@ class Learner:
         """Start the slow job that is due, and take in one that has ended. True if one has."""
         if not self._job and self._wanted:
             self._begin_induction()
-        elif not self._job and self.current and self._chronicle.has_news:
+        elif not self._job and self.current and self._history.has_news:
             fit = partial(Routines.fit, previous=self.current.routines)
-            self._job = self.helper.submit(fit, self._chronicle.read()), self._take_routines
+            self._job = self.helper.submit(fit, self._history.read()), self._take_routines
         if not self._job or not self._job[0].done():
             return False
         (future, take), self._job = self._job, None
@@ -108,42 +106,39 @@ class Learner:
         """The model with all that a restart needs to go on learning."""
         assert self.current
         model = self.current.routines.attach(self.current.model)
-        return self._chronicle.attach(self._buffer.attach(model))
+        return self._history.attach(self._buffer.attach(model))
 
     def _begin_induction(self) -> None:
         experience = self._buffer.contents()
         model = replace(self.current.model, sections={}) if self.current else None
         steps = self._buffer.steps(experience)
-        past = Past(experience.concept, model.next_id if model else 1, self._settled(experience))
-        lesson = Lesson(steps, past, self.schema, model, self.detail, self.seed)
-        self._inducing, self._wanted, self._requested = True, False, False
+        past = Past(experience.concept, model.next_id if model else 1, self._lasting(model))
+        refit = Refit(steps, past, self.schema, model, self.options)
+        self._inducing, self._wanted = True, False
         self._schedule.began()
-        self._job = self.helper.submit(improve, lesson), partial(self._take_model, experience, past)
+        self._job = self.helper.submit(improve, refit), partial(self._take_model, experience)
 
-    def _settled(self, experience: Experience) -> int:
-        """How many steps a mature model has divided, or has long had no trouble with."""
-        if self._requested or not self._schedule.mature:
-            return 0
-        recent = max(self._divided, self._buffer.added - self._buffer.capacity // 2)
-        return int(np.count_nonzero(experience.serial < recent))
+    def _lasting(self, model: Model | None) -> tuple[int, ...]:
+        """Concepts that were found in little experience are found anew, unless they have names."""
+        young = model is not None and model.origin == "node" and not self._schedule.mature
+        return tuple(c.id for c in (model.concepts if model else ()) if c.name or not young)
 
-    def _take_model(self, experience: Experience, past: Past, induced: Induced | None) -> None:
+    def _take_model(self, experience: Experience, induced: Induced | None) -> None:
         names = {c.id: c.name for c in self.current.model.concepts} if self.current else {}
         new = [c for c in induced.model.concepts if c.id not in names] if induced else []
         self._schedule.ended(fruitful=bool(new))
-        if new or not past.settled:  # Otherwise, what called for it may yet prove to be new.
-            self._divided = int(experience.serial[-1]) + 1
         if induced is None:
             self.log("info", "Kept the model: a new one explained the experience less well.")
             return
         model = induced.model.renamed({c.id: names.get(c.id, "") for c in induced.model.concepts})
+        model = replace(model, origin=self.current.model.origin if self.current else "node")
         self._buffer.relabel(experience.serial, induced.concept)
-        if new:  # The old record took the new concepts for others.
-            self._chronicle = Chronicle()
-            self._chronicle.add(induced.concept, experience.first)
+        if new or len(names) > len(model.concepts):  # The old record has other concepts.
+            self._history = History()
+            self._history.add(induced.concept, experience.first)
         routines = self.current.routines if self.current else Routines()
         self.inductions += 1
-        self.current, self._adapter = Edition(model, routines, self.inductions), None
+        self.current, self._adapter = Snapshot(model, routines, self.inductions), None
         news = "; ".join(f"{concept.id}: {concept.label}" for concept in new) or "none"
         self.log("info", f"Learned {len(model.concepts)} concepts. New: {news}.")
 

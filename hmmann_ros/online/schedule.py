@@ -5,8 +5,10 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats
 from hmmann_ros.induction.induce import LEAST_STEPS
 
+_MATURE = 1 / 3
+"""Of the buffer. Until an induction has had this much, each finds its concepts anew."""
 _FIRST = 20
-"""Seconds of experience for the first model. Until it is mature, each doubling brings another."""
+"""Seconds of experience for the first model. Each doubling brings another, up to a full buffer."""
 _UNFAMILIAR = 12
 """Seconds of unfamiliar steps."""
 _SURPRISING, _USUAL_SHARE = 1.3, 0.03
@@ -36,8 +38,8 @@ class Schedule:
 
     @property
     def mature(self) -> bool:
-        """Whether the last induction had experience enough that only news calls for another."""
-        return self._learned >= self._capacity / 4
+        """Whether the last induction had experience enough for its concepts to last."""
+        return self._learned >= self._capacity * _MATURE
 
     @property
     def due(self) -> bool:
@@ -46,7 +48,10 @@ class Schedule:
         if not self._learned:
             return self._since >= _FIRST * self._rate and self._seen >= _FIRST * self._rate / 4
         enough = max(_UNFAMILIAR * self._rate, 2 * LEAST_STEPS)
-        outgrown = not self.mature and self._seen >= 2 * self._learned
+        grown = (
+            2 * self._learned if self.mature else min(2 * self._learned, self._capacity * _MATURE)
+        )
+        outgrown = self._learned < self._capacity and self._seen >= grown
         return outgrown or max(self._unfamiliar, self._surprising) >= enough
 
     def began(self) -> None:

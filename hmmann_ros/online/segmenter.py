@@ -14,7 +14,7 @@ from hmmann_ros.model.model import Model
 from hmmann_ros.model.results import LEARNING, Estimate
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.tracker import Tracker
-from hmmann_ros.online.edition import Edition
+from hmmann_ros.online.snapshot import Snapshot
 from hmmann_ros.online.status import Status
 from hmmann_ros.structure.routines import Routines
 
@@ -26,7 +26,7 @@ _PRIMING = 100
 
 
 class Segmenter:
-    """`rate` is in steps a second of robot time.
+    """`rate` is in steps a second of robot time, and `timescale` in seconds.
 
     With `threaded`, learning runs in a worker thread and induction in a helper process. Without,
     both run inside `step`, which makes the result repeatable.
@@ -41,11 +41,12 @@ class Segmenter:
         learn: bool = True,
         detail: float = 1.0,
         seed: int = 0,
+        timescale: float = 0.0,
         threaded: bool = False,
         save: Callable[[Model], object] | None = None,
         log: Callable[[str, str], None] | None = None,
     ) -> None:
-        self._edition: Edition | None = None
+        self._snapshot: Snapshot | None = None
         self._tracker: Tracker | None = None
         self._routines = Routines().tracker()
         self._recent: deque[Floats] = deque(maxlen=_PRIMING)
@@ -56,19 +57,21 @@ class Segmenter:
 
         def hire() -> Worker:
             # A segmenter that never learns is spared the memory of the code that does.
+            from hmmann_ros.induction.induce import Options
             from hmmann_ros.online.helper import Helper, HelperProcess
             from hmmann_ros.online.learner import Learner
             from hmmann_ros.online.worker import Worker
 
             helper, say = HelperProcess() if threaded else Helper(), log or (lambda *_: None)
-            learner = Learner(schema, rate, detail, seed, helper, say, self._edition)
+            options = Options(seed, detail, timescale if schema.step_rate else timescale * rate)
+            learner = Learner(schema, rate, options, helper, say, self._snapshot)
             return Worker(learner, save, threaded)
 
         self._hire = hire
         self._worker: Worker | None = None
         self._names: tuple[dict[int, str], dict[int, str]] = {}, {}
         if model:
-            self._adopt(Edition(model, Routines.of(model), 0))
+            self._adopt(Snapshot(model, Routines.of(model), 0))
         if threaded and learn:
             from hmmann_ros.online.warming import warm_up
 
@@ -83,7 +86,7 @@ class Segmenter:
                 seconds = max(time - self._time, 0.0)
             self._time = time
         latest = self._worker.learner.current if self._worker else None
-        if latest and latest is not self._edition:
+        if latest and latest is not self._snapshot:
             self._adopt(latest)
         now = self._tracker.step(y, u) if self._tracker else self._learning
         values = np.concatenate((y, u), dtype=float)
@@ -109,8 +112,8 @@ class Segmenter:
         self._names[1].update(routines or {})
         if self._worker:
             self._worker.rename(*self._names)
-        elif self._edition:
-            self._adopt(self._edition.renamed(*self._names))
+        elif self._snapshot:
+            self._adopt(self._snapshot.renamed(*self._names))
 
     def save(self) -> None:
         self._at_work().save()
@@ -137,11 +140,11 @@ class Segmenter:
         """With its experience, so that a segmenter started from it forgets nothing."""
         if self._worker:
             return self._worker.model()
-        return self._edition.routines.attach(self._edition.model) if self._edition else None
+        return self._snapshot.routines.attach(self._snapshot.model) if self._snapshot else None
 
     def status(self) -> Status:
         if not (worker := self._worker):
-            concepts = self._edition.model.concepts if self._edition else ()
+            concepts = self._snapshot.model.concepts if self._snapshot else ()
             return Status("frozen", len(concepts), 0, 0, "")
         latest = worker.learner.current
         activity = "inducing" if worker.learner.busy else "adapting" if latest else "collecting"
@@ -158,12 +161,12 @@ class Segmenter:
             raise HmmannError("The model is frozen. Set `learn` to true first.")
         return self._worker
 
-    def _adopt(self, latest: Edition) -> None:
-        before, self._edition = self._edition, latest
+    def _adopt(self, latest: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, latest
         if not before or latest.routines is not before.routines:
             self._routines.follow(latest.routines)
         if self._tracker and before and latest.generation == before.generation:
-            self._tracker.follow(latest.model)
+            self._tracker.follow(latest.model.compiled)
             return
         self._tracker = latest.model.tracker()
         for values in self._recent:

@@ -31,6 +31,7 @@ def replay_recordings(
         rate=schema.step_rate or DEFAULT_RATE,
         learn=settings.learn,
         detail=settings.detail,
+        timescale=settings.timescale,
         seed=settings.seed,
         log=lambda level, text: None if level == "info" else warn(text),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.hmm.chain import count_transitions
-from hmmann_ros.induction.cleaning import clean
+from hmmann_ros.induction.standardise import measure_scaling, standardised
 from hmmann_ros.model.results import Concept
 from hmmann_ros.report.timeline import Timeline
 from hmmann_ros.structure.routines import Routines
@@ -50,7 +50,7 @@ def _signals(timeline: Timeline) -> Iterator[Json]:
     schema, steps = timeline.recording.schema, timeline.steps
     for j, name in enumerate(schema.names):
         column = steps._replace(values=steps.values[:, [j]])
-        sound = column.values[~np.isnan(clean(column).standard.values)]
+        sound = column.values[~np.isnan(standardised(column, measure_scaling(column)).values)]
         signal = {
             "name": name,
             "path": schema.paths[j] if schema.paths else "",

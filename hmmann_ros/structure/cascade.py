@@ -86,7 +86,7 @@ class Cascade:
 
     @classmethod
     def load(cls, path: str | Path) -> "Cascade":
-        arrays = read_archive(path, _KIND)
+        arrays, _ = read_archive(path, _KIND)
         try:
             text = json.loads(arrays["text"].tobytes())
             cascade = cls(text["senses"])

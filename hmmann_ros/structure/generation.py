@@ -65,7 +65,7 @@ def generate(
         labels = model.segment(y, u).concept
         labels = routines.segment(labels) if concept is None else labels
         agreement = float(np.mean(labels == wanted))
-        stalled = given is None and _stalls(y, legs, model.core.scaling.scale)
+        stalled = given is None and _stalls(y, legs, model.parameters.scaling.scale)
         return agreement - _STALL * stalled, Trajectory(y, u, agreement)
 
     merit, best = draw(0.0)
@@ -96,7 +96,7 @@ class _Examples:
             for start, end in zip(*runs(kept["concept"], kept["first"]), strict=True)
             if kept["concept"][start] in self._states and seen[start:end].any()
         ]
-        self._usual = model.core.scaling.centre[: self._width]
+        self._usual = model.parameters.scaling.centre[: self._width]
 
     def any_order(self, rng: np.random.Generator) -> tuple[int, ...]:
         """Some concepts that came together, shuffled at times in case they form a pattern."""
@@ -131,8 +131,9 @@ class _Examples:
             np.copyto(guide[:, self._width :], asked, where=~np.isnan(asked))
             y = np.vstack(own)[:, : self._width]
             y = np.where(np.isnan(y).all(axis=0), self._usual, y)
-            state = int(rng.choice(self._states[concept]))
-            yield Leg(state, example, guide, np.nanmin(y, axis=0), np.nanmax(y, axis=0))
+            yield Leg(
+                self._states[concept], example, guide, np.nanmin(y, axis=0), np.nanmax(y, axis=0)
+            )
             done += length
             if done == steps:
                 return

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from hmmann_ros.model.network import forward, idle_networks, remember, rest
-from hmmann_ros.model.network_torch import change, hidden_units
+from hmmann_ros.paper.network import change, hidden_units
 
 
 def test_numba_and_torch_agree_on_a_recurrent_network():

@@ -48,7 +48,7 @@ def test_a_file_of_format_1_opens_whole_and_goes_on_learning():
         lambda _: b"",
         lambda _: b"not a model",
         lambda whole: whole[: len(whole) // 2],
-        lambda whole: whole[:3000] + bytes(64) + whole[3064:],
+        lambda whole: whole[:-9000] + b"\xaa" * 640 + whole[-8360:],
         lambda _: pickle.dumps({}),
     ],
 )
@@ -63,8 +63,8 @@ def test_a_corrupt_file_is_refused_by_name(path, damage):
     [
         ({"format_version": 99}, "newer version"),
         ({"kind": "cascade"}, "holds a cascade"),
-        ({"core.scaling.scale": np.full(4, np.nan)}, "corrupt"),
-        ({"core.networks.readouts": np.zeros((1, 1, 1))}, "corrupt"),
+        ({"signal.scale": np.full(4, np.nan)}, "corrupt"),
+        ({"network.readout": np.zeros((1, 1, 1))}, "corrupt"),
         ({"header": np.array([{}])}, "corrupt"),
     ],
 )

@@ -40,7 +40,7 @@ def test_a_frozen_model_never_changes_and_is_never_written(model):
         with pytest.raises(HmmannError, match="frozen"):
             action()
     segmenter.close()
-    assert segmenter.model.core is model.core
+    assert segmenter.model.parameters is model.parameters
     assert not saved
 
 

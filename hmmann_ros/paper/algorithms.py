@@ -11,13 +11,13 @@ from hmmann_ros.arrays import Bools, Ints
 from hmmann_ros.hmm.baum_welch import DiscreteHmm, baum_welch
 from hmmann_ros.hmm.chain import Chain, count_transitions, normalised, sticky_chain
 from hmmann_ros.hmm.viterbi import Decoded, viterbi
-from hmmann_ros.induction.cleaning import clean
 from hmmann_ros.induction.induce import Induced, check_size
-from hmmann_ros.induction.paper_model import assemble
-from hmmann_ros.induction.paper_points import DEPTH, Points
-from hmmann_ros.induction.paper_states import Architecture, State
+from hmmann_ros.induction.standardise import measure_scaling
 from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.steps import Steps
+from hmmann_ros.paper.assembly import assemble
+from hmmann_ros.paper.points import DEPTH, Points
+from hmmann_ros.paper.states import Architecture, State
 
 INITIAL = Architecture(hidden=2, state=1, frequency=0.5)
 """A network that starts smooth is less apt to serve two functions in different places."""
@@ -40,10 +40,10 @@ def induce_as_published(
     steps: Steps, schema: Schema, *, seed: int = 0, progress: Callable[[str], None] = lambda _: None
 ) -> Induced:
     check_size(steps)
-    cleaned = clean(steps)
-    points = Points.of(cleaned, schema.patience)
+    scaling = measure_scaling(steps)
+    points = Points.of(steps, scaling, schema.patience)
     _, final = Induction(points, np.random.default_rng(seed), progress).induce()
-    return assemble(final.states, final.path, points, cleaned.scaling, steps, schema)
+    return assemble(final.states, final.path, points, scaling, steps, schema)
 
 
 @dataclass(frozen=True)

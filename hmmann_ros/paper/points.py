@@ -11,8 +11,10 @@ from scipy.special import chdtri
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.errors import HmmannError
 from hmmann_ros.hmm.chain import run_ages
-from hmmann_ros.induction.cleaning import Cleaned
-from hmmann_ros.induction.examples import examples, recent_values
+from hmmann_ros.induction.examples import examples_of
+from hmmann_ros.induction.standardise import standardised
+from hmmann_ros.model.scaling import Scaling
+from hmmann_ros.model.steps import Steps
 
 DEPTH = 4
 """Steps that recurrence is unrolled for."""
@@ -32,14 +34,12 @@ class Points(NamedTuple):
     acceptable_error: float
 
     @classmethod
-    def of(cls, cleaned: Cleaned, patience: int) -> Points:
-        scaling, standard = cleaned
-        # `examples` thins out the steps of a large state, so pass it many small ones.
-        blocks = np.arange(len(standard.first)) // 1000
-        rows, inputs, targets = examples(standard, scaling.pace, blocks, patience)
+    def of(cls, steps: Steps, scaling: Scaling, patience: int) -> Points:
+        standard = standardised(steps, scaling)
+        rows, inputs, targets = examples_of(standard, scaling.pace, steps.seen, patience)
         if len(rows) < 2:
             raise HmmannError("The experiences are too short to predict. Pass longer ones.")
-        windows = recent_values(standard, rows, DEPTH)
+        windows = _recent_values(standard, rows, DEPTH)
         windows[-1] = inputs[:, : windows.shape[2]]
         first, pace = np.diff(rows, prepend=-2) > 1, scaling.pace[: standard.predicted]
         return cls(rows, first, windows, targets, pace, _noise_limit(windows[-1], targets))
@@ -47,6 +47,12 @@ class Points(NamedTuple):
     def ages(self, path: Ints) -> Ints:
         """N: each point's place in its run, from 1 up to DEPTH."""
         return np.minimum(run_ages(path, self.first) + 1, DEPTH)
+
+
+def _recent_values(standard: Steps, rows: Ints, depth: int) -> Floats:
+    """depth x N x (1 + S): [1, values] for the steps before each row, oldest first."""
+    values = np.nan_to_num(standard.values[np.maximum(rows - np.arange(depth, 0, -1)[:, None], 0)])
+    return np.concatenate([np.ones((depth, len(rows), 1)), values], axis=2)
 
 
 def _noise_limit(inputs: Floats, targets: Floats) -> float:

@@ -1,4 +1,4 @@
-"""The forward pass of `network`, in torch and over all steps at once, for training."""
+"""The forward pass of `model.network`, in torch and over all steps at once, for training."""
 
 import torch
 from torch import Tensor

@@ -8,15 +8,18 @@ from sklearn.metrics import adjusted_rand_score
 import hmmann_ros
 from benchmarks.functions import two_functions
 from hmmann_ros.hmm.chain import Chain
-from hmmann_ros.induction.cleaning import clean
-from hmmann_ros.induction.paper import INITIAL, Induction
-from hmmann_ros.induction.paper_points import Points
-from hmmann_ros.induction.paper_states import State
+from hmmann_ros.induction.standardise import measure_scaling
 from hmmann_ros.model.steps import gather
+from hmmann_ros.paper.algorithms import INITIAL, Induction
+from hmmann_ros.paper.points import Points
+from hmmann_ros.paper.states import State
 
 
 def induction(y, given=None):
-    return Induction(Points.of(clean(gather(y, given)), patience=10), np.random.default_rng(0))
+    steps = gather(y, given)
+    return Induction(
+        Points.of(steps, measure_scaling(steps), patience=10), np.random.default_rng(0)
+    )
 
 
 def test_it_can_repeat_the_papers_first_experiment():

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from hmmann_ros.arrays import Floats, Ints
-from hmmann_ros.induction.paper_points import DEPTH, Points
-from hmmann_ros.model.network_torch import change, hidden_units
+from hmmann_ros.paper.network import change, hidden_units
+from hmmann_ros.paper.points import DEPTH, Points
 
 LEAST_VARIANCE = 1e-4
 """Of a signal's mean squared change."""

@@ -7,14 +7,14 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Ints
 from hmmann_ros.model.model import Model
 
-_SECTION = "chronicle"
+_SECTION = "history"
 _MOST_RUNS, _LEAST_NEWS = 2000, 12
 _FLICKER = 2
 """A label that lasts no more steps than this was the filter changing its mind."""
 _BREAK = 0
 
 
-class Chronicle:
+class History:
     """One entry for each run, so that it reaches back much further than the buffer."""
 
     def __init__(self, model: Model | None = None) -> None:

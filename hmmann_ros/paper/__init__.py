@@ -1,0 +1,1 @@
+"""The method of Firoiu and Cohen (2002), as published."""
