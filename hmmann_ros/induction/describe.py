@@ -7,6 +7,7 @@ import numpy as np
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import runs
 from hmmann_ros.model.results import Concept
+from hmmann_ros.model.schema import Schema
 from hmmann_ros.model.steps import Steps
 
 _NOTABLE = 0.4
@@ -14,7 +15,7 @@ _MOST_STEPS = 50_000
 
 
 def describe(
-    steps: Steps, path: Ints, ids: Sequence[int], groups: Ints, names: Sequence[str]
+    steps: Steps, path: Ints, ids: Sequence[int], groups: Ints, schema: Schema
 ) -> list[Concept]:
     """A concept for each of 1, 2, ... on `path`, with these ids and these groups of states."""
     starts, ends = runs(path, steps.first)
@@ -24,7 +25,7 @@ def describe(
     lengths = [(ends - starts)[path[starts] == k] for k in range(1, len(ids) + 1)]
     durations = [float(np.median(each)) if len(each) else 0.0 for each in lengths]
     traits = [
-        _ranked(steps.values[rows], changes, path[rows] == k, duration, names)
+        _ranked(steps.values[rows], changes, path[rows] == k, duration, schema.names)
         for k, duration in enumerate(durations, 1)
     ]
     descriptions, total = _distinct(traits, ids), max(np.count_nonzero(path > 0), 1)

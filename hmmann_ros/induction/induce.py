@@ -111,7 +111,7 @@ def finish(
     """Describe the concepts that were `found`, which are to have these ids."""
     parameters, plasticity = built
     sound = np.where(np.isnan(standardised(steps, parameters.scaling).values), np.nan, steps.values)
-    concepts = describe(steps._replace(values=sound), found, ids, parameters.groups, schema.names)
+    concepts = describe(steps._replace(values=sound), found, ids, parameters.groups, schema)
     model = Model(
         schema,
         parameters,
