@@ -15,13 +15,20 @@ def show_concepts(model: Model) -> None:
         (
             str(concept.id),
             f"{concept.share:.0%}",
-            counted(round(concept.duration), "step"),
+            _duration(concept.duration, model.schema.step_rate),
             concept.label,
             "" if concept.label == concept.description else concept.description,
         )
         for concept in model.concepts
     ]
     show_table(("concept", "share", "lasts", "label", ""), rows)
+
+
+def _duration(steps: float, rate: float | None) -> str:
+    if not rate:
+        return counted(round(steps), "step")
+    seconds = steps / rate
+    return f"{seconds:,.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
 
 
 def say_written(output: Path, results: Sequence[Labelled]) -> None:

@@ -134,8 +134,8 @@ def test_concepts_say_what_sets_them_apart():
     _, u, truth = cart(0, 1500)
     model = hmmann_ros.fit(u[:, :1], given=u[:, 1:])
     label = model.segment(u[:, :1], u[:, 1:]).label
-    assert "y0 high" in label[truth == 0][20]
-    assert "u0 high" in label[truth == 1][20]
+    assert label[truth == 0][20] == "y0 0.3"
+    assert label[truth == 1][20] == "u0 0.6"
     assert len({concept.label for concept in model.concepts}) == 3
     assert sum(concept.share for concept in model.concepts) == pytest.approx(1)
 
