@@ -32,7 +32,7 @@ PAIRS = 3
 WINDOWS_A_RUN = 6
 """Fewer would blur a run's ends, and more would each hold less of a cycle."""
 LEVEL_WEIGHT, PAIR_WEIGHT = 0.5, 0.25
-"""Of all levels, and all pairs, against all single signals' filters. How a signal moves says most."""
+"""Of all levels, and all pairs, against single signals' filters, which say most."""
 SHRINKAGE = 0.88
 """Of the windows' noise covariance towards the identity, as there are few windows to a feature."""
 DIMENSIONS = 12
@@ -63,7 +63,7 @@ PHASES = 4
 PERIODIC = 3.0
 """And so are short runs that come round with a period, by this many standard errors."""
 SLIVER = 0.2
-"""Where levels and windows cross, a cell with less than this share of both is a blurred edge."""
+"""Where two divisions cross, a cell with less than this share of both is a blurred edge."""
 RECURRENCES = 3
 """Runs that show a level's spread. With fewer, a gap must be wider, as it may be chance."""
 PLATEAU_RESIDUAL = 0.1
@@ -79,7 +79,7 @@ PLATEAU_SWITCH_COST = 3.0
 FUNCTION_GAIN = 2.0
 """Switching functions are believed if each of them errs this many times less than a single one..."""
 FUNCTION_NOISE = 4.0
-"""...and at most this many times more than the best: what is left is the one sensor's noise."""
+"""...and at most this many times more than the best, as all that is left is noise."""
 
 # States and their networks
 
@@ -122,6 +122,6 @@ MOST_JITTER = 0.03
 LEAST_VARIANCE, MOST_VARIANCE = 0.5, 100.0
 """Relative to the trained ones. A long stillness must not make all motion a surprise."""
 SENSOR_DRIFT = 0.02
-"""A variance. Regions this tight move a sensor's offset at the full step size, and broad ones less."""
+"""A variance. Regions this tight move a sensor's offset by a full step, and broad ones less."""
 OWN_DRIFT = 0.25
 """One concept's place and transitions take this share of a step, lest it creep over a neighbour."""

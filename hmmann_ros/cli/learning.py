@@ -75,7 +75,8 @@ def _fit(recordings: Sequence[Recording], options: Options) -> Model:
     if not options.settings.timescale:
         unit = "s" if schema.step_rate else "steps"
         say(
-            f"Found a timescale of {model.timescale:.4g} {unit}. For longer or shorter behaviours, pass --timescale."
+            f"Found a timescale of {model.timescale:.4g} {unit}. "
+            "For longer or shorter behaviours, pass --timescale."
         )
     return model
 

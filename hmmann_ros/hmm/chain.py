@@ -73,7 +73,7 @@ def description_length(path: Ints) -> float:
     switches, others = np.count_nonzero(np.diff(path)), np.count_nonzero(np.bincount(path)) - 1
     counts = np.array([switches, len(path) - switches])
     places = -counts @ np.log(np.maximum(counts, 1) / len(path))
-    return float(places + switches * np.log(max(others, 1)))
+    return float(places + switches * np.log(max(int(others), 1)))
 
 
 def typical_run(path: Ints, first: Bools) -> float:

@@ -50,7 +50,7 @@ def _differ(standard: Steps, partners: Ints, labels: Ints, pair: tuple[int, int]
     )
     needed *= len(rows) / len(both)
     for inputs, targets in _examples(standard, partners, rows, _MEMORIES):
-        size = inputs.shape[1] + 2
+        size = inputs.shape[1] + 1
         gain = _costs(inputs, targets, inputs, targets).sum() + constants.PARAMETER_COST * size
         for own in (labels[rows] == k for k in pair):
             gain -= _costs(inputs[own], targets[own], inputs[own], targets[own]).sum()
@@ -107,10 +107,7 @@ def _examples(
 
 
 def _costs(inputs: Floats, targets: Floats, tested: Floats, outcomes: Floats) -> Floats:
-    """Fit the first two, and give the negative log density of the others, or 0 where missing.
-
-    Errors are exponential on each side, so that a sharp rise differs from a sharp fall.
-    """
+    """Fit the first two, and give the others' negative log Laplace density, or 0 where missing."""
     inputs, targets = inputs[~np.isnan(targets)], targets[~np.isnan(targets)]
     weighted = inputs.T
     for _ in range(3):  # Towards least absolute errors.
@@ -121,12 +118,5 @@ def _costs(inputs: Floats, targets: Floats, tested: Floats, outcomes: Floats) ->
         weighted = inputs.T / (
             np.abs(errors) + np.abs(errors).sum() / max(4 * len(errors), 1) + 1e-6
         )
-    counts = np.bincount(errors > 0, minlength=2) + 1
-    scales = (
-        np.bincount(errors > 0, np.abs(errors), 2) + np.abs(errors).sum() / counts.sum()
-    ) / counts + _LEAST_SCALE
-    errors = outcomes - tested @ coefficients
-    side = (errors > 0).astype(np.int64)
-    return np.nan_to_num(
-        np.abs(errors) / scales[side] + np.log(scales * counts.sum() / counts)[side]
-    )
+    scale = np.abs(errors).sum() / max(len(errors), 1) + _LEAST_SCALE
+    return np.asarray(np.nan_to_num(np.abs(outcomes - tested @ coefficients) / scale + np.log(scale)))

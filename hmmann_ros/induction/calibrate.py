@@ -25,7 +25,7 @@ _DOUBT = 0.01
 def calibrate_labels(
     labelling: Labelling, chain: Chain, scores: Floats, labels: Ints, steps: Steps
 ) -> Labelling:
-    """The weights and the bound under which the live filter gives `labels` the highest log probability.
+    """The weights and the bound under which the live filter finds `labels` likeliest.
 
     That is a proper score, so confidence is then a probability. `scores` is T x 2 x C, and `chain`
     is over concepts.

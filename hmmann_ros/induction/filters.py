@@ -56,7 +56,7 @@ def choose_bank(standard: Steps, signals: Ints, random: np.random.Generator) -> 
     filters = [level for j in signals for level in _levels(j, standard.values[rows, j])]
     left, right = np.triu_indices(len(signals), 1)
     closest = np.argsort(-kinship(standard, signals)[left, right])[: constants.PAIRS]
-    for span in 2 ** np.arange(1, int(np.log2(constants.LONGEST_FILTER)) + 1):
+    for span in (2**octave for octave in range(1, constants.LONGEST_FILTER.bit_length())):
         shapes = list(_shapes(span, constants.FILTERS // max(len(signals), 1), random))
         filters += [
             shape._replace(signals=[j] * len(shape.lags)) for j in signals for shape in shapes

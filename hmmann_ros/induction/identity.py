@@ -30,8 +30,8 @@ def inherit_ids(labels: Ints, past: Past) -> list[int]:
     )
     ids = [0] * count
     while shared.any():
-        label, id_ = np.unravel_index(shared.argmax(), shared.shape)
-        ids[label], shared[label], shared[:, id_] = int(id_), 0, 0
+        label, id_ = divmod(int(shared.argmax()), shared.shape[1])
+        ids[label], shared[label], shared[:, id_] = id_, 0, 0
     fresh = sorted(
         (label for label in range(count) if not ids[label]),
         key=lambda label: (labels == label).argmax(),

@@ -71,7 +71,7 @@ def from_format_1(arrays: Arrays) -> Model:
 def _from_signatures(
     arrays: Arrays, scaling: Scaling, standard: Steps, labels: Ints
 ) -> Discriminant:
-    """Each signature's whitened errors become directions in which only its own concept is judged."""
+    """Each signature's whitened errors become directions that judge its concept alone."""
     whiteners, offsets, weights, limits, tails = (
         arrays[f"core.signatures.{name}"]
         for name in ("whiteners", "offsets", "weights", "limits", "tails")

@@ -73,7 +73,7 @@ def fit_regions(examples: Examples, path: Ints, states: int, wandering: Floats) 
 
 
 def concept_chain(labels: Ints, first: Bools, concepts: int) -> Chain:
-    """Over the background and the concepts, with room for every switch that `labels` do not show."""
+    """Over the background and the concepts, with room for switches that `labels` lack."""
     starts, ends = runs(labels, first)
     known = labels[starts] > 0
     order, steps = labels[starts][known], (ends - starts)[known]

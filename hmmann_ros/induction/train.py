@@ -1,4 +1,4 @@
-"""The final networks, each a correction of a simpler one so that little data still gives a sound fit.
+"""The states' networks. Each corrects a simpler one, so that little data gives a sound fit.
 
 Each signal's own autoregression is corrected by all signals: that is the background's
 network. Each other state corrects it in turn, with cosine units if held-out steps gain by them.

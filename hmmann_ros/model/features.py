@@ -29,10 +29,11 @@ class FilterBank(NamedTuple):
 
     def up_to(self, span: float) -> "FilterBank":
         count = np.searchsorted(self.spans, span, "right")
-        taps = (part[: self.taps[count]] for part in self[3:])
+        features, taps = slice(count), slice(self.taps[count])
         return FilterBank(
-            self.spans[:count], self.thresholds[:count], self.taps[: count + 1], *taps
-        )  # type: ignore[arg-type]
+            self.spans[features], self.thresholds[features], self.taps[: count + 1],
+            self.signals[taps], self.lags[taps], self.weights[taps],
+        )  # fmt: skip
 
 
 @lean_kernel

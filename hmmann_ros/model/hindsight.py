@@ -26,10 +26,14 @@ def trace(model: Parameters, steps: Steps, *, detailed: bool = False) -> Trace:
     """Run a fresh tracker over all steps."""
     count, states, concepts = len(steps.values), model.groups[-1], len(model.groups) - 1
     out = Trace(
-        np.empty(count, dtype=np.int64),
-        *map(np.empty, [count, count, *[(count, steps.predicted)] * 2, (count, states)]),
-        np.empty(count * detailed, READING),  # type: ignore[call-arg]
-        np.empty((count * detailed, 2, concepts)),
+        state=np.empty(count, dtype=np.int64),
+        confidence=np.empty(count),
+        surprise=np.empty(count),
+        prediction=np.empty((count, steps.predicted)),
+        spread=np.empty((count, steps.predicted)),
+        filtered=np.empty((count, states)),
+        readings=np.empty(count * detailed, READING),
+        scores=np.empty((count * detailed, 2, concepts)),
     )
     trace_into(pack(model), pack(blank_memory(model)), steps.values, steps.first, out)
     return out

@@ -40,7 +40,7 @@ class Steps(NamedTuple):
         seen = self.seen
         starts, ends = runs(seen.astype(np.int64), self.first)
         whole = self.first[starts] & np.append(self.first, True)[ends]
-        return np.repeat(whole | (ends - starts > patience), ends - starts) & ~seen
+        return np.asarray(np.repeat(whole | (ends - starts > patience), ends - starts) & ~seen)
 
     def at(self, rows: Ints) -> "Steps":
         """These steps, in rising order. An experience begins wherever some were left out."""

@@ -1,4 +1,4 @@
-"""A model as the named arrays of its file. The names are the format: fields may change, they not."""
+"""A model as the named arrays of its file. The names are the format, whatever the fields."""
 
 import json
 from dataclasses import asdict
