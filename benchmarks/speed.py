@@ -107,7 +107,7 @@ def _model_with(states: int, signals: int) -> tuple[Floats, Model]:
     """Steps, and a model of them that starts from their true states, so that it has as many."""
     y = regimes(10_000, signals, states)
     schema = Schema(tuple(f"y{j}" for j in range(signals)))
-    truth = Past(1 + _path(len(y), states), 1 + states, tuple(range(1, 1 + states)))
+    truth = Past(*[1 + _path(len(y), states)] * 2, {}, next_id=1 + states)
     return y, induce(gather(y), schema, Options(detail=0.1), truth).model
 
 

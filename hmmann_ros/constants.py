@@ -81,6 +81,11 @@ FUNCTION_GAIN = 2.0
 FUNCTION_NOISE = 4.0
 """...and at most this many times more than the best, as all that is left is noise."""
 
+# Marks
+
+CLAIM = 0.1
+"""A concept that holds this share of a name's marks is that name's. Less is a sloppy end."""
+
 # States and their networks
 
 MOST_STATES = 4

@@ -32,6 +32,12 @@ def prepare(
     return named(_fit(recordings, options), options.settings), recordings
 
 
+def refit(paths: Sequence[Path], model_file: Path, options: Options) -> Model:
+    """The model in `model_file`, having also learned from the recordings."""
+    model, recordings = prepare(paths, model_file, options)
+    return _fit(recordings, options, model)
+
+
 def read(paths: Sequence[Path], request: Request) -> list[Recording]:
     with progress(f"Reading {counted(len(paths), 'recording')}"):
         recordings = read_recordings(paths, request)
@@ -57,10 +63,11 @@ def _describe(schema: Schema) -> str:
     return text + (f", at {schema.rate:g} steps a second" if schema.rate else "")
 
 
-def _fit(recordings: Sequence[Recording], options: Options) -> Model:
+def _fit(recordings: Sequence[Recording], options: Options, old: Model | None = None) -> Model:
     schema = recordings[0].schema
     y = [part for recording in recordings for part in recording.split(recording.y)]
     u = [part for recording in recordings for part in recording.split(recording.u)]
+    marks = [r.marks for r in recordings if r.marks is not None]
     with progress(f"Learning from {counted(sum(map(len, y)), 'step')}") as report:
         model = hmmann_ros.fit(
             y,
@@ -70,6 +77,8 @@ def _fit(recordings: Sequence[Recording], options: Options) -> Model:
             timescale=options.settings.timescale,
             method=options.method,
             schema=schema,
+            marks=marks or None,
+            model=old,
             progress=report,
         )
     if not options.settings.timescale:

@@ -119,4 +119,6 @@ def _costs(inputs: Floats, targets: Floats, tested: Floats, outcomes: Floats) ->
             np.abs(errors) + np.abs(errors).sum() / max(4 * len(errors), 1) + 1e-6
         )
     scale = np.abs(errors).sum() / max(len(errors), 1) + _LEAST_SCALE
-    return np.asarray(np.nan_to_num(np.abs(outcomes - tested @ coefficients) / scale + np.log(scale)))
+    return np.asarray(
+        np.nan_to_num(np.abs(outcomes - tested @ coefficients) / scale + np.log(scale))
+    )

@@ -36,7 +36,9 @@ class Finder(NamedTuple):
         if not len(self.signals):
             return np.where(present, 0, -1)
         values = np.where(present[:, None], self.standard.values[:, self.signals], np.nan)
-        telling = Steps(values, int(np.searchsorted(self.signals, self.standard.predicted)), self.standard.first)
+        telling = Steps(
+            values, int(np.searchsorted(self.signals, self.standard.predicted)), self.standard.first
+        )
         # Runs too short for windows can be found only where a simple model explains every step.
         labels = switching_functions(telling, self.random)
         labels = plateaus(telling, self.detail) if labels is None else labels

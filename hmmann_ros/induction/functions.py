@@ -120,7 +120,9 @@ def switching_functions(standard: Steps, random: np.random.Generator) -> Ints | 
         if np.max(single / worst) < needed or not path.any():
             return None
     # Functions of a signal that only holds and jumps would be lines drawn through its levels.
-    if np.all(np.median(np.abs(changes[:, :predicted]), axis=0) < constants.FUNCTION_GAIN * worst**0.5):
+    if np.all(
+        np.median(np.abs(changes[:, :predicted]), axis=0) < constants.FUNCTION_GAIN * worst**0.5
+    ):
         return None
     fleeting = np.bincount(path[runs(path, steps.first)[0]]) > np.bincount(path) / 2
     if fleeting.any() or np.max(worst / noises.min(axis=0)) > constants.FUNCTION_NOISE**2:

@@ -13,7 +13,7 @@ from hmmann_ros.induction.build import TRAINING_STEPS, Built, build
 from hmmann_ros.induction.concepts import Finder
 from hmmann_ros.induction.describe import describe
 from hmmann_ros.induction.filters import choose_bank, telling_signals
-from hmmann_ros.induction.identity import Past, inherit_ids
+from hmmann_ros.induction.identity import Past, claims, inherit_ids
 from hmmann_ros.induction.kmeans import renumbered
 from hmmann_ros.induction.standardise import measure_scaling, standardised
 from hmmann_ros.model.hindsight import look_back, trace
@@ -46,7 +46,7 @@ def induce(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Induced:
     check_size(steps)
-    past = past or Past(np.zeros(len(steps.first), dtype=np.int64))
+    past = past or Past.blank(len(steps.first))
     random, present = np.random.default_rng(options.seed), ~steps.absent(schema.patience)
 
     scaling = measure_scaling(steps)
@@ -55,41 +55,60 @@ def induce(
     bank = choose_bank(standard, signals, random)
 
     progress("finding concepts")
-    finder = Finder(
-        standard, signals, bank, schema.steps_in(options.timescale), options.detail, random
-    )
-    known = np.where(np.isin(past.concept, past.lasting) & present, past.concept, -1)
-    if (known >= 0).any():
-        labels = _with_news(finder.split_by_level(renumbered(known)), finder, present & (known < 0))
-    else:
-        labels = finder.find(present)
+    timescale = schema.steps_in(options.timescale)
+    finder = Finder(standard, signals, bank, timescale, options.detail, random)
+    marks = np.where(present & (past.marks > 0), past.marks, -1)
+    known = np.where(present & np.isin(past.concept, past.lasting), past.concept, -1)
+    labels = _first_labels(finder, present, marks, known, past)
 
     progress("training networks")
+    lasting = (marks >= 0) | (known >= 0)
     for look in range(1, _LOOKS + 1):
         built = build(steps, labels + 1, scaling, bank, schema.patience)
         found = hindsight_of(built, steps)
-        if (
-            look == _LOOKS
-            or (revised := _revised(labels, found - 1, known, finder, present)) is None
-        ):
+        revised = _revised(finder, present, labels, found - 1, lasting) if look < _LOOKS else None
+        if revised is None:
             break
         labels = revised
 
-    timescale = options.timescale or schema.duration_of(
-        typical_run(found - found.any(), steps.first)
+    ids = inherit_ids(labels, past, np.unique(marks[marks >= 0]).tolist())
+    model, concept = finish(built, found, ids, steps, schema, options.timescale, past.next_id)
+    names = {id_: past.names[id_] for id_ in ids if id_ in past.names}
+    return Induced(model.renamed(names), np.where(marks >= 0, marks, concept))
+
+
+def _first_labels(finder: Finder, present: Bools, marks: Ints, known: Ints, past: Past) -> Ints:
+    """The marked concepts, then those that last or are found. `marks` and `known` hold ids."""
+    lasting, taught = (known >= 0).any(), renumbered(marks)
+    parts = renumbered(known) if lasting else finder.find(present)
+    claimed = claims(parts, taught)
+    for part, id_ in enumerate(np.unique(known[known >= 0])):
+        # A concept with a name goes only to the marks of that name.
+        claimed[part] &= (id_ not in past.names) | (np.unique(marks[marks >= 0]) == id_)
+        claimed[part] |= np.unique(marks[marks >= 0]) == id_
+        if claimed[part].sum() == 1:
+            taught[(parts == part) & (marks < 0)] = claimed[part].argmax()
+    # The other steps of a claimed part go by what they look like, once a model knows the marks.
+    free = renumbered(
+        np.where(np.append(claimed.any(axis=1), True)[parts] | (taught >= 0), -1, parts)
     )
-    return finish(built, found, inherit_ids(labels, past), steps, schema, timescale, past.next_id)
+    if lasting and free.max() >= 0:
+        free = finder.split_by_level(free)
+    labels = np.where(free >= 0, taught.max() + 1 + free, taught)
+    return _with_news(labels, finder, present & (known < 0) & (marks < 0)) if lasting else labels
 
 
-def _revised(labels: Ints, found: Ints, known: Ints, finder: Finder, present: Bools) -> Ints | None:
+def _revised(
+    finder: Finder, present: Bools, labels: Ints, found: Ints, lasting: Bools
+) -> Ints | None:
     """The labels to train on again, now that a model has `found` those of all steps, or None."""
     # A concept that wins no step would be one in name only.
-    idle = np.setdiff1d(labels[labels >= 0], [*np.unique(found), *np.unique(labels[known >= 0])])
+    idle = np.setdiff1d(labels[labels >= 0], [*np.unique(found), *np.unique(labels[lasting])])
     kept = np.where(labels < 0, found, labels)
     kept = renumbered(np.where(np.isin(kept, idle) & (found.max() >= 0), -1, kept))
     # The search saw a sample of long data, and may have missed something rare.
     revised = _with_news(kept, finder, present & (found < 0) & (labels < 0))
-    sparse = 2 * np.count_nonzero(labels >= 0) < min(np.count_nonzero(revised >= 0), TRAINING_STEPS)
+    sparse = 2 * np.sum(labels >= 0) < np.minimum(np.sum(revised >= 0), TRAINING_STEPS)
     return revised if sparse or len(idle) or revised.max() > kept.max() else None
 
 
@@ -105,13 +124,14 @@ def finish(
     ids: list[int],
     steps: Steps,
     schema: Schema,
-    timescale: float,
+    timescale: float = 0.0,
     next_id: int = 1,
 ) -> Induced:
     """Describe the concepts that were `found`, which are to have these ids."""
     parameters, plasticity = built
     sound = np.where(np.isnan(standardised(steps, parameters.scaling).values), np.nan, steps.values)
     concepts = describe(steps._replace(values=sound), found, ids, parameters.groups, schema)
+    timescale = timescale or schema.duration_of(typical_run(found - found.any(), steps.first))
     model = Model(
         schema,
         parameters,

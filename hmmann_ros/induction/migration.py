@@ -30,6 +30,7 @@ def from_format_1(arrays: Arrays) -> Model:
     sections = {
         name.replace("chronicle.", "history."): a for name, a in sections_of(arrays).items()
     }
+    sections["buffer.marked"] = np.zeros_like(sections["buffer.first"])
     steps = Steps(sections["buffer.values"], len(schema.predict), sections["buffer.first"])
     positions = np.zeros(next_id, dtype=np.int64)
     positions[[concept.id for concept in concepts]] = [concept.states[0] for concept in concepts]

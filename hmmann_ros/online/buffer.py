@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
 from hmmann_ros.hmm.chain import runs
+from hmmann_ros.induction.identity import Past
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.scaling import Scaling
 from hmmann_ros.model.steps import Steps
@@ -24,10 +25,17 @@ class Experience(NamedTuple):
     concept: Ints
     serial: Ints
     """Counts every step that was ever added."""
+    marked: Bools
+    """Where `concept` is the user's word."""
 
     def where(self, kept: Bools) -> "Experience":
-        broken = self.first | ~np.roll(kept, 1)
-        return Experience(self.values[kept], broken[kept], self.concept[kept], self.serial[kept])
+        broken = self._replace(first=self.first | ~np.roll(kept, 1))
+        return Experience(*(part[kept] for part in broken))  # type: ignore[arg-type]
+
+    def past(self, model: Model | None, lasting: tuple[int, ...]) -> Past:
+        names = {c.id: c.name for c in model.concepts if c.name} if model else {}
+        marks = self.concept * self.marked
+        return Past(self.concept, marks, names, lasting, model.next_id if model else 1)
 
 
 class Buffer:
@@ -37,15 +45,19 @@ class Buffer:
         self._predicted = predicted
         self._chunk = int(np.clip(_CHUNK_SECONDS * rate, *_CHUNK_STEPS))
         none = np.zeros(0, dtype=np.int64)
-        self._parts = [Experience(np.zeros((0, signals)), none.astype(bool), none, none)]
+        self._parts = [
+            Experience(np.zeros((0, signals)), none.astype(bool), none, none, none.astype(bool))
+        ]
         self._pending = self.added = 0
 
     @property
     def capacity(self) -> int:
         return _CHUNKS * self._chunk
 
-    def add(self, values: Floats, first: Bools, concept: Ints) -> None:
-        self._parts.append(Experience(values, first, concept, self.added + np.arange(len(first))))
+    def add(self, values: Floats, first: Bools, concept: Ints, marked: Bools | None = None) -> None:
+        marked = np.zeros_like(first) if marked is None else marked
+        serial = self.added + np.arange(len(first))
+        self._parts.append(Experience(values, first, concept, serial, marked))
         self.added += len(first)
         self._pending += len(first)
         if self._pending >= 4 * self._chunk:
@@ -84,7 +96,8 @@ class Buffer:
     def _keepers(self, whole: Experience) -> Bools:
         chunks = len(whole.first) // self._chunk
         chunk = np.arange(chunks * self._chunk) // self._chunk
-        _, label = np.unique(whole.concept[: len(chunk)], return_inverse=True)
+        # Marked steps are a kind of their own, so the robot's own labels never crowd them out.
+        _, label = np.unique((2 * whole.concept + whole.marked)[: len(chunk)], return_inverse=True)
         seen = self.steps(whole).seen[: len(chunk)]
         cells = chunk * (label.max() + 1) + label
         counts = (

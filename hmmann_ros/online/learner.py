@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmann_ros.arrays import Bools, Floats, Ints
-from hmmann_ros.induction.identity import Past
 from hmmann_ros.induction.induce import Induced, Options, check_size
 from hmmann_ros.model.model import Model
 from hmmann_ros.model.schema import Schema
@@ -112,7 +111,7 @@ class Learner:
         experience = self._buffer.contents()
         model = replace(self.current.model, sections={}) if self.current else None
         steps = self._buffer.steps(experience)
-        past = Past(experience.concept, model.next_id if model else 1, self._lasting(model))
+        past = experience.past(model, self._lasting(model))
         refit = Refit(steps, past, self.schema, model, self.options)
         self._inducing, self._wanted = True, False
         self._schedule.began()

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmann_ros.arrays import Ints
-from hmmann_ros.hmm.chain import typical_run
 from hmmann_ros.induction.build import build
 from hmmann_ros.induction.induce import Induced, finish, hindsight_of
 from hmmann_ros.induction.train import Trained
@@ -29,10 +28,7 @@ def assemble(
     plain = np.tile(np.eye(networks.readouts.shape[2]), (len(states), 1, 1))
     trained = Trained(networks, networks.variances, Plasticity(plain, networks.variances.copy()))
     built = build(steps, labels, scaling, None, schema.patience, trained)
-    timescale = schema.duration_of(typical_run(labels - 1, steps.first))
-    return finish(
-        built, hindsight_of(built, steps), list(range(1, len(states))), steps, schema, timescale
-    )
+    return finish(built, hindsight_of(built, steps), list(range(1, len(states))), steps, schema)
 
 
 def _networks(states: Sequence[State], steps: Steps) -> Networks:
