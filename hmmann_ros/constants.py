@@ -77,7 +77,7 @@ LEAST_PLATEAU = 6
 PLATEAU_SWITCH_COST = 3.0
 """As SWITCH_COST, but for single steps, which are noisier than windows."""
 FUNCTION_GAIN = 2.0
-"""Switching functions are believed if each of them errs this many times less than a single one..."""
+"""Switching functions are believed if each errs this many times less than a single one..."""
 FUNCTION_NOISE = 4.0
 """...and at most this many times more than the best, as all that is left is noise."""
 

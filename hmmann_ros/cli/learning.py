@@ -81,7 +81,7 @@ def _fit(recordings: Sequence[Recording], options: Options, old: Model | None = 
             model=old,
             progress=report,
         )
-    if not options.settings.timescale:
+    if not options.settings.timescale and options.method != "paper":
         unit = "s" if schema.step_rate else "steps"
         say(
             f"Found a timescale of {model.timescale:.4g} {unit}. "

@@ -116,13 +116,12 @@ def switching_functions(standard: Steps, random: np.random.Generator) -> Ints | 
         # A switch in the noise alone leaves some state no better off.
         noises = np.array([steps.fit(path == k).noise for k in range(path.max() + 1)])
         worst = noises.max(axis=0)
-        needed = constants.FUNCTION_GAIN ** (2 * (attempt + 1) / _ATTEMPTS)
+        needed = constants.FUNCTION_GAIN ** (2 * min((attempt + 1) / 3, 1))
         if np.max(single / worst) < needed or not path.any():
             return None
     # Functions of a signal that only holds and jumps would be lines drawn through its levels.
-    if np.all(
-        np.median(np.abs(changes[:, :predicted]), axis=0) < constants.FUNCTION_GAIN * worst**0.5
-    ):
+    moves = np.quantile(np.abs(changes[:, :predicted]), 1 - 1 / constants.LEAST_HOLD, axis=0)
+    if np.all(moves < constants.FUNCTION_NOISE * worst**0.5):
         return None
     fleeting = np.bincount(path[runs(path, steps.first)[0]]) > np.bincount(path) / 2
     if fleeting.any() or np.max(worst / noises.min(axis=0)) > constants.FUNCTION_NOISE**2:

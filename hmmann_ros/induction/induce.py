@@ -83,9 +83,9 @@ def _first_labels(finder: Finder, present: Bools, marks: Ints, known: Ints, past
     parts = renumbered(known) if lasting else finder.find(present)
     claimed = claims(parts, taught)
     for part, id_ in enumerate(np.unique(known[known >= 0])):
-        # A concept with a name goes only to the marks of that name.
-        claimed[part] &= (id_ not in past.names) | (np.unique(marks[marks >= 0]) == id_)
-        claimed[part] |= np.unique(marks[marks >= 0]) == id_
+        own = np.unique(marks[marks >= 0]) == id_
+        # A concept with a name and no marks of its own has only its steps to keep it.
+        claimed[part] = own | (claimed[part] & (own.any() or id_ not in past.names))
         if claimed[part].sum() == 1:
             taught[(parts == part) & (marks < 0)] = claimed[part].argmax()
     # The other steps of a claimed part go by what they look like, once a model knows the marks.
@@ -147,12 +147,11 @@ def _with_news(labels: Ints, finder: Finder, unfamiliar: Bools) -> Ints:
     """With new concepts for the `unfamiliar` steps, if they last and there is room."""
     hold = finder.hold(labels)
     lasting = unfamiliar & (run_lengths(unfamiliar.astype(np.int64), finder.standard.first) >= hold)
-    if lasting.sum() < constants.RECURRENCES * hold:
+    least = max(hold, constants.RECURRENCES * constants.LEAST_HOLD)
+    if lasting.sum() < least:
         return labels
     news = finder.find(lasting)
-    news = renumbered(
-        np.where(np.bincount(news + 1)[news + 1] >= constants.RECURRENCES * hold, news, -1)
-    )
+    news = renumbered(np.where(np.bincount(news + 1)[news + 1] >= least, news, -1))
     room = constants.MOST_CONCEPTS - labels.max() - 1
     return np.where((news >= 0) & (news < room), labels.max() + 1 + news, labels)
 

@@ -26,7 +26,7 @@ from hmmann_ros.model.storage import Header
 
 
 def from_format_1(arrays: Arrays) -> Model:
-    schema, concepts, next_id, origin, _ = Header.parse(arrays)
+    schema, concepts, next_id, *_ = Header.parse(arrays)
     sections = {
         name.replace("chronicle.", "history."): a for name, a in sections_of(arrays).items()
     }
@@ -65,8 +65,9 @@ def from_format_1(arrays: Arrays) -> Model:
         bank = _from_signatures(arrays, scaling, standard, labels)
     trained = Trained(networks, networks.variances, plasticity)
     parameters, _ = build(steps, labels, scaling, bank, schema.patience, trained)
+    # Its origin is not the node, so a node keeps a copy of the old file before it writes a new one.
     timescale = schema.duration_of(typical_run(labels - 1, steps.first))
-    return Model(schema, parameters, plasticity, concepts, next_id, timescale, origin, sections)
+    return Model(schema, parameters, plasticity, concepts, next_id, timescale, sections=sections)
 
 
 def _from_signatures(

@@ -36,6 +36,8 @@ class Model:
     """About how long one behaviour lasts: in seconds, or in steps if there is no rate."""
     origin: str = "fit"
     """Who made it: "fit" or "node"."""
+    provisional: bool = False
+    """Whether a node has had so little experience that it may yet find other concepts."""
     sections: Arrays = field(default_factory=dict)
     """Arrays that higher layers keep in the model's file."""
 
@@ -82,18 +84,22 @@ class Model:
         return replace(self, sections=kept | {f"{prefix}.{n}": a for n, a in arrays.items()})
 
     def save(self, path: str | Path) -> None:
-        header = Header(self.schema, self.concepts, self.next_id, self.origin, self.timescale)
+        header = Header(
+            self.schema, self.concepts, self.next_id, self.origin, self.timescale, self.provisional
+        )
         arrays = to_arrays(Numbers(self.parameters, self.plasticity)) | {"header": header.written()}
         write_archive(path, KIND, arrays | {_SECTION + n: a for n, a in self.sections.items()})
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Model:
-        schema, concepts, next_id, origin, timescale = Header.parse(arrays)
+        schema, concepts, next_id, origin, timescale, provisional = Header.parse(arrays)
         numbers = from_arrays(arrays, len(schema.names), len(schema.predict), len(concepts))
         states = sorted(state for concept in concepts for state in concept.states)
         if states != list(range(1, numbers.parameters.groups[-1])):
             raise ValueError("the concepts do not share out the states")
-        return cls(schema, *numbers, concepts, next_id, timescale, origin, sections_of(arrays))
+        return cls(
+            schema, *numbers, concepts, next_id, timescale, origin, provisional, sections_of(arrays)
+        )
 
     @cached_property
     def meanings(self) -> tuple[tuple[int, int, str], ...]:

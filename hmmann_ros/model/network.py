@@ -5,8 +5,9 @@ A network predicts the next change of each predicted signal, in units of its usu
     hidden = cos(units @ [1, values, previous hidden])
     change = readout @ [1, values, changes, previous changes of the predicted signals, hidden]
 
-The changes are its identity state units, and the previous hidden values its cosine ones. Every
-network runs at every step, whichever state holds, so that the filter over them is exact.
+The changes are its identity state units, and the previous hidden values its cosine ones. Only
+the paper's method trains the weights on those. Every network runs at every step, whichever state
+holds, so that the filter over them is exact.
 """
 
 import math

@@ -24,6 +24,7 @@ class Header(NamedTuple):
     next_id: int
     origin: str
     timescale: float = 0.0
+    provisional: bool = False
 
     def written(self) -> NDArray[np.str_]:
         concepts = [concept._asdict() for concept in self.concepts]

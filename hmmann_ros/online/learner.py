@@ -119,8 +119,9 @@ class Learner:
 
     def _lasting(self, model: Model | None) -> tuple[int, ...]:
         """Concepts that were found in little experience are found anew, unless they have names."""
-        young = model is not None and model.origin == "node" and not self._schedule.mature
-        return tuple(c.id for c in (model.concepts if model else ()) if c.name or not young)
+        return (
+            tuple(c.id for c in model.concepts if c.name or not model.provisional) if model else ()
+        )
 
     def _take_model(self, experience: Experience, induced: Induced | None) -> None:
         names = {c.id: c.name for c in self.current.model.concepts} if self.current else {}
@@ -130,7 +131,8 @@ class Learner:
             self.log("info", "Kept the model: a new one explained the experience less well.")
             return
         model = induced.model.renamed({c.id: names.get(c.id, "") for c in induced.model.concepts})
-        model = replace(model, origin=self.current.model.origin if self.current else "node")
+        young = not self.current or self.current.model.provisional
+        model = replace(model, provisional=young and not self._schedule.mature)
         self._buffer.relabel(experience.serial, induced.concept)
         if new or len(names) > len(model.concepts):  # The old record has other concepts.
             self._history = History()

@@ -14,7 +14,7 @@ _UNFAMILIAR = 12
 _SURPRISING, _USUAL_SHARE = 1.3, 0.03
 """A batch mostly over this surprise counts as unfamiliar too, beyond the share that is usual.
 
-That finds a new behaviour which a broad concept takes for its own."""
+That finds a new level which a broad concept takes for its own."""
 _REST, _LONGEST_REST = 5, 600
 """Seconds between inductions. They double while inductions find nothing new."""
 
