@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
-from hmmann_ros.arrays import Floats, Ints
+from hmmann_ros.arrays import Floats, Ints, Names
+from hmmann_ros.hmm.chain import first_steps, runs
 
 UNPUBLISHED = "pioneer1"
 """A transcription that was never checked against its source."""
@@ -19,6 +20,16 @@ class Series(NamedTuple):
     y: Floats
     truth: Ints
     """-1 where a row has no label. Such rows are fitted but not scored."""
+    vocabulary: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> Names:
+        return np.array([*self.vocabulary, ""], dtype=object)[self.truth]
+
+    @property
+    def run_lengths(self) -> Ints:
+        starts, ends = runs(self.truth, first_steps([len(self.truth)]))
+        return (ends - starts)[self.truth[starts] >= 0]
 
     @property
     def title(self) -> str:
@@ -31,16 +42,24 @@ class Series(NamedTuple):
     def ari(self, labels: Ints) -> float:
         return float(adjusted_rand_score(self.truth[self.truth >= 0], labels[self.truth >= 0]))
 
+    def ami(self, labels: Ints) -> float:
+        return float(adjusted_mutual_info_score(self.truth, labels))
+
 
 def read_series(data: Path, groups: list[str] | None = None) -> list[Series]:
-    series = []
-    for path in sorted(data.glob("series/*/*.csv")):
-        group = path.parent.name
-        if group != UNPUBLISHED and (not groups or group in groups):
-            table = pd.read_csv(path)
-            truth = pd.factorize(table.pop("label"))[0]
-            series.append(Series(group, path.stem, table.drop(columns="t").to_numpy(float), truth))
-    return series
+    folders = (path for path in sorted(data.glob("series/*")) if path.name != UNPUBLISHED)
+    chosen = (path for path in folders if not groups or path.name in groups)
+    return [series for folder in chosen for series in read_folder(folder)]
+
+
+def read_folder(folder: Path) -> list[Series]:
+    def read(path: Path) -> Series:
+        table = pd.read_csv(path).drop(columns="t", errors="ignore")
+        truth, names = pd.factorize(table.pop("label"))
+        name, y = path.name.partition(".")[0], table.to_numpy(float)
+        return Series(folder.name, name, y, truth, tuple(map(str, names)))
+
+    return list(map(read, sorted(folder.glob("*.csv*"))))
 
 
 def recorded_peers(data: Path) -> pd.DataFrame:

@@ -28,7 +28,7 @@ def plateaus(standard: Steps, detail: float) -> Ints | None:
         limit = max(limit, min(2 * noise, allowed))
         if not (done := residual(points, parts) <= limit) and count < few:
             continue
-        switches = np.flatnonzero((np.diff(parts) != 0) & ~first[1:])
+        switches = np.flatnonzero(np.diff(parts))
         gaps = np.diff(means_of(points, parts)[parts], axis=0)[switches]
         if not _jump(np.diff(points, axis=0)[switches], gaps, len(parts)):
             return None

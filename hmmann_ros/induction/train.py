@@ -54,13 +54,22 @@ def train(examples: Examples, path: Ints, states: int, signals: int) -> Trained:
             len(units),
         )
         feed = with_units(part.inputs, units)
-        add(state, feed, regress(feed, part.targets))
+        add(state, feed, _robustly(feed, part.targets))
 
     floor = _LEAST_VARIANCE * np.maximum(networks.variances[0], 1e-6)
     for variances in networks.variances, fitted:
         np.maximum(variances, floor, out=variances)
     preconditioners = np.asarray(np.linalg.inv(curvatures + _DAMPING * np.eye(size)), dtype=float)
     return Trained(networks, fitted, Plasticity(preconditioners, networks.variances.copy()))
+
+
+def _robustly(feed: Floats, targets: Floats) -> Regression:
+    """With one round of EM for Student-t errors: a step from another state must not bend it."""
+    errors = regress(feed, targets).held_out
+    squares = np.nansum(errors**2 / student_variance(errors), axis=1, keepdims=True)
+    weights = np.sqrt((TAILS + errors.shape[1]) / (TAILS + squares)).clip(max=1)
+    coefficients, errors, held_out = regress(feed * weights, targets * weights)
+    return Regression(coefficients, errors / weights, held_out / weights)
 
 
 def student_variance(errors: Floats) -> Floats:
