@@ -49,7 +49,7 @@ SHORT_WINDOW = 5.0
 """Against windows shorter than this, in which coarse readings pass for clusters."""
 TOO_LONG, TOO_SHORT = 3.0, 1.5
 """Powers by which a vote falls as a division's runs depart from the user's timescale."""
-PARAMETER_COST = 1.4
+PARAMETER_COST = 1.35
 """Nats that a part's autoregression must gain for each parameter. Parts of noise gain about 1."""
 
 # Finding concepts in levels and in switching functions

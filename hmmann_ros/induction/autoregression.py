@@ -51,12 +51,14 @@ def _differ(standard: Steps, partners: Ints, labels: Ints, pair: tuple[int, int]
     needed *= len(rows) / len(both)
     for inputs, targets in _examples(standard, partners, rows, _MEMORIES):
         size = inputs.shape[1] + 1
-        gain = _costs(inputs, targets, inputs, targets).sum() + constants.PARAMETER_COST * size
+        # One autoregression for both parts may also have a trend, which is no switch.
+        trending = np.column_stack([inputs, rows / len(labels)])
+        gain = _costs(trending, targets, trending, targets).sum() + constants.PARAMETER_COST * size
         for own in (labels[rows] == k for k in pair):
             gain -= _costs(inputs[own], targets[own], inputs[own], targets[own]).sum()
-            gain -= constants.PARAMETER_COST * size * (1 + size / max(own.sum() - 2 * size, 1))
+            gain -= constants.PARAMETER_COST * size * (1 + size / max(own.sum() - size, 1))
         # Of many signals, one gains by chance.
-        if (needed := needed - max(gain - 2 * np.log(len(partners)), 0)) < 0:
+        if (needed := needed - max(gain - np.log(len(partners)), 0)) < 0:
             return True
     return False
 

@@ -66,7 +66,9 @@ class Finder(NamedTuple):
             cells = alike_merged(telling, partners, cells) if groups.max() else cells
             cells = cells if cells.max() > 0 else inside - 1
             labels[cells >= 0] = labels.max() + 1 + cells[cells >= 0]
-        return labels
+        # A level changes some steps after its cause.
+        reach = constants.LEAST_HOLD // 2
+        return renumbered(sharpened(telling, partners, labels, reach)) if groups.max() else labels
 
     def _suits(self, labels: Ints | None) -> TypeGuard[Ints]:
         """Whether there are labels, and they are no mere phases of a cycle or of the timescale."""

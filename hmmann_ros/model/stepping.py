@@ -192,7 +192,7 @@ def _emit(model: Parameters, memory: Memory) -> None:
             for k in range(model.groups[c], model.groups[c + 1]):
                 now["distance"] = min(now["distance"], memory.distances[k])
     # The background is broad, so it must win clearly, and never by much in one step.
-    most = ODD_STEP / model.discriminant.memory
+    most = ODD_STEP / math.sqrt(model.discriminant.memory)
     missed = now["judged"] > 0 and surprise_of(model.calibration, now["miss"], 0.0) > ODD_SURPRISE
     far = missed or (now["distance"] > model.regions.limit and not now["unseen"])
     scores[2, 0] = best + most if far else min(scores[2, 0] - most, best + most)
