@@ -113,7 +113,7 @@ ODD_STEP = 3.0
 """The most that one step counts towards "unfamiliar", in nats. A glitch is no new behaviour."""
 ODD_SURPRISE = 3.0
 """A step that the networks miss by more than one in a thousand counts towards it."""
-FAMILIAR, LEAST_LIMIT = 1.5, 4.0
+FAMILIAR, LEAST_LIMIT = 1.5, 6.0
 """A step is familiar up to this many times the training steps' distance, or this many spreads."""
 HYSTERESIS = 3.0
 """The odds at which the live label gives way to another, so that a near tie does not flicker."""

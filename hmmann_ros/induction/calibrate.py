@@ -9,6 +9,7 @@ from hmmann_ros.arrays import Floats, Ints
 from hmmann_ros.hmm.baum_welch import smooth
 from hmmann_ros.hmm.chain import Chain, normalised, steps_ahead
 from hmmann_ros.hmm.filter import forward
+from hmmann_ros.model.network import LAGS
 from hmmann_ros.model.parameters import Labelling
 from hmmann_ros.model.steps import Steps
 from hmmann_ros.model.surprise import UNCALIBRATED, Calibration
@@ -67,7 +68,9 @@ def calibrate_labels(
 
 
 def familiar_limit(distances: Floats) -> float:
-    return max(constants.FAMILIAR * float(np.quantile(distances, 0.99)), constants.LEAST_LIMIT)
+    """It takes several steps to be unfamiliar, so the spikes at switches do not set the limit."""
+    lasting = np.min([np.roll(distances, lag) for lag in range(LAGS)], axis=0)
+    return max(constants.FAMILIAR * float(np.quantile(lasting, 0.99)), constants.LEAST_LIMIT)
 
 
 def calibrate_surprise(misses: Floats, biases: Floats) -> Calibration:

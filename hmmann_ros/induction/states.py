@@ -88,7 +88,8 @@ def concept_chain(labels: Ints, first: Bools, concepts: int) -> Chain:
         1 - constants.NOVELTY
     )
     transitions[:, 0] = [1 - constants.RECOVERY, *[constants.NOVELTY] * concepts]
-    return Chain(normalised(np.array([constants.NOVELTY, *[1.0] * concepts])), transitions)
+    start = np.array([constants.NOVELTY / constants.RECOVERY, *[1 / concepts] * concepts])
+    return Chain(normalised(start), transitions)
 
 
 def state_chain(chain: Chain, groups: Ints, path: Ints, first: Bools) -> Chain:
