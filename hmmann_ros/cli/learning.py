@@ -29,7 +29,14 @@ def prepare(
         model = named(hmmann_ros.load(model_file), options.settings)
         return model, read(paths, options.request(model.schema, model_file))
     recordings = read(paths, options.request())
-    return named(_fit(recordings, options), options.settings), recordings
+    model = named(_fit(recordings, options), options.settings)
+    for concept in model.concepts:
+        if concept.id in options.settings.concept_names:
+            say(
+                f"'{concept.name}' went to concept {concept.id} ({concept.description}). A new fit "
+                "has new ids: if the name was for another model, fit with -m or --marks."
+            )
+    return model, recordings
 
 
 def refit(paths: Sequence[Path], model_file: Path, options: Options) -> Model:

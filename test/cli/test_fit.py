@@ -27,3 +27,18 @@ def test_a_joint_that_never_reports_does_not_stop_the_fit(tmp_path):
     finished = hmmann("fit", bag, "--predict", "arm.effort", "-o", tmp_path / "arm.npz")
     assert "no value of arm.effort[idle]" in finished.err
     assert len(hmmann_ros.load(tmp_path / "arm.npz").concepts) == 3
+
+
+def test_a_fit_says_its_timescale_and_takes_one(tmp_path):
+    bag, model = driving_bag(tmp_path / "run", 45), tmp_path / "robot.npz"
+    finished = hmmann("fit", bag, "-o", model)
+    assert f"timescale of {hmmann_ros.load(model).timescale:.4g} s" in finished.err
+    hmmann("fit", bag, "--timescale", "4", "-o", model)
+    assert hmmann_ros.load(model).timescale == 4
+
+
+def test_a_name_by_id_never_lands_on_a_new_fit_in_silence(tmp_path):
+    (names := tmp_path / "names.yaml").write_text('/**: {ros__parameters: {names: ["2=dock"]}}')
+    bag, model = driving_bag(tmp_path / "run", 45), tmp_path / "robot.npz"
+    finished = hmmann("fit", bag, "-c", names, "-o", model)
+    assert "'dock' went to concept 2" in finished.err

@@ -1,4 +1,6 @@
+import json
 import pickle
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,8 @@ import hmmann_ros
 from hmmann_ros import HmmannError
 from hmmann_ros.model.archive import write_archive
 from hmmann_ros.online.segmenter import Segmenter
+
+SAVED = Path(__file__).with_name("saved")
 
 
 @pytest.fixture
@@ -30,8 +34,9 @@ def test_a_model_can_be_sent_to_another_process(model):
     assert pickle.loads(pickle.dumps(model)).concepts == model.concepts
 
 
-def test_a_file_of_format_1_opens_whole_and_goes_on_learning():
-    model = hmmann_ros.load(Path(__file__).with_name("format_1.npz"))
+@pytest.mark.parametrize("name", ["format_1.npz", "format_2.npz"])
+def test_a_released_file_opens_whole_and_goes_on_learning(name):
+    model = hmmann_ros.load(SAVED / name)
     y, u, behaviour = cart(1, 1500, behaviours=range(4))
     known = behaviour < 3
     assert ari(behaviour[known], model.segment(y, u).concept[known]) > 0.95
@@ -40,6 +45,28 @@ def test_a_file_of_format_1_opens_whole_and_goes_on_learning():
     segmenter = Segmenter(model.schema, model, rate=10)
     live(segmenter, y, u)
     assert [concept.id for concept in segmenter.model.concepts] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("maker", ["functions", "node", "paper"])
+def test_a_file_of_format_1_gives_the_labels_that_it_gave(maker, tmp_path):
+    old, then = np.load(SAVED / f"format_1_{maker}.npz"), np.load(SAVED / "format_1_labels.npz")
+    hmmann_ros.load(SAVED / f"format_1_{maker}.npz").save(tmp_path / "model.npz")
+    model = hmmann_ros.load(tmp_path / "model.npz")
+    now = model.segment(then[f"{maker}.y"], then[f"{maker}.given"]).concept
+    assert np.mean(now == then[f"{maker}.concept"]) >= 0.95
+    concepts = json.loads(str(old["header"]))["concepts"]
+    assert [(c.id, c.name) for c in model.concepts] == [(c["id"], c["name"]) for c in concepts]
+    for name in (name for name in old if name.startswith("section.")):
+        kept = name.removeprefix("section.").replace("chronicle", "history")
+        np.testing.assert_array_equal(model.sections[kept], old[name])
+
+
+def test_a_file_that_declares_a_huge_array_is_refused(path):
+    with zipfile.ZipFile(path, "a") as archive, archive.open("huge.npy", "w") as member:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (10**15,)}
+        np.lib.format.write_array_header_1_0(member, header)
+    with pytest.raises(HmmannError, match="corrupt"):
+        hmmann_ros.load(path)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +92,7 @@ def test_a_corrupt_file_is_refused_by_name(path, damage):
         ({"kind": "cascade"}, "holds a cascade"),
         ({"signal.scale": np.full(4, np.nan)}, "corrupt"),
         ({"network.readout": np.zeros((1, 1, 1))}, "corrupt"),
+        ({"concept.first_state": np.array([0, 3, 2, 1, 4])}, "corrupt"),
         ({"header": np.array([{}])}, "corrupt"),
     ],
 )
