@@ -21,7 +21,7 @@ class Regions(NamedTuple):
     peaks: Floats
     """K: the log density at the centre."""
     limit: float
-    """The distance past which a step is unfamiliar."""
+    """The distance past which a step is unfamiliar. If ABSURD, only the networks decide that."""
 
 
 @lean_kernel

@@ -16,6 +16,7 @@ from hmmann_ros.model.network import LAGS, Activity, forward, judge, remember, r
 from hmmann_ros.model.parameters import Parameters
 from hmmann_ros.model.regions import locate
 from hmmann_ros.model.scaling import standardise
+from hmmann_ros.model.steps import ABSURD
 from hmmann_ros.model.surprise import miss_of, surprise_of
 
 NOTHING_SEEN = -1
@@ -195,6 +196,7 @@ def _emit(model: Parameters, memory: Memory) -> None:
     most = ODD_STEP / math.sqrt(model.discriminant.memory)
     missed = now["judged"] > 0 and surprise_of(model.calibration, now["miss"], 0.0) > ODD_SURPRISE
     far = missed or (now["distance"] > model.regions.limit and not now["unseen"])
+    far &= model.regions.limit < ABSURD
     scores[2, 0] = best + most if far else min(scores[2, 0] - most, best + most)
     for c in range(scores.shape[1]):
         for k in range(model.groups[c], model.groups[c + 1]):
