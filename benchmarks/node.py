@@ -88,6 +88,7 @@ class Robot:
             self._odom.publish(odometry)
             pause(self.follower, next(slots))
             self.sent.append(time.time())
+            set_stamp(point.header.stamp, self.sent[-1])
             self._camera.publish(point)
             time.sleep(max(0.0, next(slots) - time.monotonic()))
             set_stamp(point.header.stamp, time.time())
@@ -130,9 +131,8 @@ def latency(model: Path) -> Rows:
 
         robot = Robot(follower)
         robot.connect()
-        robot.drive(lambda: learner("activity") != "collecting")
         first = robot.drive(lambda: learner("concepts") != "0")
-        yield beside_echo("Message to step, 99%, first induction", first, "step", 99)
+        yield beside_echo("Message to step, 99%, up to the first model", first, "step", 99)
         yield beside_echo("Message to prediction, median", robot.drive(after(15)), "prediction", 50)
 
         relearn, later = follower.create_client(Trigger, "hmmann/relearn"), []
