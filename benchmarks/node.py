@@ -104,8 +104,8 @@ class Robot:
 
     def _latencies(self, name: str) -> np.ndarray:
         stamped, received = np.reshape(self._replies[name], (-1, 2)).T
-        if name != "echo":  # The node's stamp is when the message reached it.
-            stamped = np.array(self.sent)[np.searchsorted(self.sent, stamped) - 1]
+        if name != "echo":  # The node's stamp is the message's, moved onto its own clock.
+            stamped = np.array(self.sent)[np.searchsorted(self.sent, stamped + 0.25 / RATE) - 1]
         return 1e3 * (received - stamped)
 
 
