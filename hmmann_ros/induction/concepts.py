@@ -8,7 +8,7 @@ from hmmann_ros import constants
 from hmmann_ros.arrays import Bools, Ints
 from hmmann_ros.hmm.chain import run_lengths, typical_run
 from hmmann_ros.induction.autoregression import alike_merged, sharpened
-from hmmann_ros.induction.consensus import consensus
+from hmmann_ros.induction.consensus import consensus, most_parts
 from hmmann_ros.induction.filters import kinship
 from hmmann_ros.induction.functions import switching_functions
 from hmmann_ros.induction.kmeans import renumbered
@@ -36,9 +36,8 @@ class Finder(NamedTuple):
         if not len(self.signals):
             return np.where(present, 0, -1)
         values = np.where(present[:, None], self.standard.values[:, self.signals], np.nan)
-        telling = Steps(
-            values, int(np.searchsorted(self.signals, self.standard.predicted)), self.standard.first
-        )
+        predicted = int(np.count_nonzero(self.signals < self.standard.predicted))
+        telling = Steps(values, predicted, self.standard.first)
         # Runs too short for windows can be found only where a simple model explains every step.
         labels = switching_functions(telling, self.random)
         labels = plateaus(telling, self.detail) if labels is None else labels
@@ -59,6 +58,8 @@ class Finder(NamedTuple):
         groups = self.split_by_level(np.where(present, 0, -1), self.hold(None))
         if parts.max() > 0 and groups.max() > 0 and _is_cyclic(groups):
             groups = self.split_by_level(np.where(present, 0, -1), self.hold(parts))
+        if groups.max() + 1 >= most_parts(self.detail):  # No room is left to divide them.
+            return groups
         labels = np.full_like(groups, -1)
         for group in range(groups.max() + 1):
             inside = groups == group
@@ -84,10 +85,13 @@ class Finder(NamedTuple):
     def split_by_level(self, labels: Ints, hold: float = 0) -> Ints:
         """With each concept cut where a signal holds clearly different levels within it."""
         hold, split = hold or self.hold(labels), np.full_like(labels, -1)
+        # Among many signals some gap can always be found, so levels add a bounded number.
+        most = max(most_parts(self.detail), 4 * (labels.max() + 1) // 3)
+        most = min(most, constants.MOST_CONCEPTS)
         for concept in range(labels.max() + 1):
             own = self.standard.at(rows := np.flatnonzero(labels == concept))
             own = own._replace(values=own.values[:, self.signals])
-            room = constants.MOST_CONCEPTS - split.max() - 1 - (labels.max() - concept)
+            room = most - split.max() - 1 - (labels.max() - concept)
             split[rows] = split.max() + 1 + held_levels(own, int(hold), self.detail, room)
         return split
 

@@ -36,7 +36,9 @@ def telling_signals(standard: Steps) -> Ints:
     traits = np.stack([values, np.abs(values)])[:, :, varying]
     traits -= traits.mean(axis=1, keepdims=True)
     persistence = (traits[:, 1:] * traits[:, :-1]).mean(axis=1).sum(axis=0)
-    return np.sort(varying[np.argsort(-persistence)[:MOST_SIGNALS]])
+    # In that order, predicted ones first, so that ties do not go by the order of the columns.
+    chosen = varying[np.argsort(-persistence)[:MOST_SIGNALS]]
+    return chosen[np.argsort(chosen >= standard.predicted, kind="stable")]
 
 
 def kinship(standard: Steps, signals: Ints) -> Floats:

@@ -151,6 +151,8 @@ def _with_news(labels: Ints, finder: Finder, unfamiliar: Bools) -> Ints:
     if lasting.sum() < least:
         return labels
     news = finder.find(lasting)
+    # The way into and out of what is new is unfamiliar too, but is no behaviour.
+    news[run_lengths(news, finder.standard.first) < constants.LEAST_HOLD] = -1
     news = renumbered(np.where(np.bincount(news + 1)[news + 1] >= least, news, -1))
     room = constants.MOST_CONCEPTS - labels.max() - 1
     return np.where((news >= 0) & (news < room), labels.max() + 1 + news, labels)

@@ -26,7 +26,9 @@ def plateaus(standard: Steps, detail: float) -> Ints | None:
         # A few levels may stand for a range of speeds. Many are believed only if they are exact.
         limit = allowed / detail**2 * (1 if count < few else 2 if count == few else 1 / 5)
         limit = max(limit, min(2 * noise, allowed))
-        if not (done := residual(points, parts) <= limit) and count < few:
+        if limit < (left := residual(points, parts)) < 2 * noise:
+            return None  # More levels would only cut up the noise.
+        if not (done := left <= limit) and count < few:
             continue
         switches = np.flatnonzero(np.diff(parts))
         gaps = np.diff(means_of(points, parts)[parts], axis=0)[switches]

@@ -36,7 +36,8 @@ def measure_scaling(steps: Steps) -> Scaling:
 
 def standardised(steps: Steps, scaling: Scaling) -> Steps:
     """With outliers missing."""
-    values = (steps.values - scaling.centre) / scaling.scale
+    # Rounded, so that ties do not go by the last bits of other units.
+    values = ((steps.values - scaling.centre) / scaling.scale).round(8)
     values[np.abs(values) > scaling.reach] = np.nan
     return steps._replace(values=values)
 
